@@ -47,7 +47,7 @@ class Judge:
         self._take_grant = take_grant
         self._index = index
         self._session = session
-        self.world = world
+        self._world = world
         self._agent = agent
         self._shadow: dict[str, None] = {}
         self._seen: Situation | None = None
@@ -79,7 +79,7 @@ class Judge:
         verdict.seen = self._seen
         retests = [found.rule["id"] for found, _ in fired if found.rule.get("retest")]
         self._session.note_start(
-            call_id, heads_of(final), once + retests, expected_files(final, self._session, self.world)
+            call_id, heads_of(final), once + retests, expected_files(final, self._session, self._world)
         )
         if verdict.decision == "warn":  # A guard's warning is the same each time, so a session hears it once.
             guards = [found.rule for found, _ in fired if found.rule["origin"] == "builtin"]
@@ -115,9 +115,7 @@ class Judge:
 
     def _matches(self, call: Call) -> list[Match]:
         session, settings = self._session, self._index.settings(call.place)
-        situation = Situation(call, self.world, session.earlier, session.since_edit, settings, session.made)
-        situation.seen, situation.busy = session.seen, session.busy
-        situation.edits, situation.parked = session.edits, session.parked
+        situation = Situation(call, self._world, session.earlier, session.since_edit, settings, session)
         self._seen = self._seen or situation
         rules = [rule for rule in self._index.rules_for(call) if rule["response"] != "brief"]
         matches = [found for rule in rules if (found := match(rule, situation))]

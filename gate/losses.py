@@ -28,7 +28,9 @@ def _may_lose(effect: Located, action: Action, situation: Situation) -> bool:
     if effect.kind in ("overwrites", "replaces"):
         if effect.zone not in ("project", "root", "elsewhere") or action.needs_missing(effect.path):
             return False
-        return mark_of(effect.path) not in situation.seen and not situation.timeline.has_read(effect.path, action)
+        return mark_of(effect.path) not in situation.session.seen and not situation.timeline.has_read(
+            effect.path, action
+        )
     if effect.kind not in ("deletes", "empties") or effect.zone != "project":
         return False
     return is_live or not is_output(situation.call.place.portable(effect.path))
@@ -50,7 +52,7 @@ def loses(effect: Located, action: Action, situation: Situation) -> bool | None:
 
 def _loses_moved(glob: str, action: Action, situation: Situation) -> Iterator[bool | None]:
     """To delete what has been moved is to delete it at its old place."""
-    yield any(covers(glob, path) or is_within(glob, path) for path in situation.parked)
+    yield any(covers(glob, path) or is_within(glob, path) for path in situation.session.parked)
     for count, source in enumerate(situation.timeline.moved_into(glob, action)):
         old = Located(Effect("deletes", source), action, situation)
         yield count > _MAX_MOVED or old.zone in _OUTSIDE or loses(old, action, situation)
@@ -86,5 +88,5 @@ def parked_by(action: Action, situation: Situation) -> Iterator[str]:
         old, new = (Located(Effect("deletes", path), action, situation) for path in (source, target))
         if new.zone != "scratch":
             continue
-        if any(is_within(source, path) for path in situation.parked) or loses(old, action, situation):
+        if any(is_within(source, path) for path in situation.session.parked) or loses(old, action, situation):
             yield target

@@ -49,8 +49,7 @@ def _parked(call: Call, session: Session, world: World) -> list[str]:
     from gate.losses import parked_by
     from gate.world import Situation
 
-    situation = Situation(call, world, made=session.made)
-    situation.busy, situation.parked = session.busy, session.parked
+    situation = Situation(call, world, session=session)
     return [path for action in call.actions[:MAX_KEPT] for path in parked_by(action, situation)][:MAX_NEW_PATHS]
 
 

@@ -64,7 +64,7 @@ def _treasures(folder: str, situation: Situation) -> Iterator[str]:
 
 def _work_in(states: set[str], path: str, is_in_git: bool, situation: Situation) -> Iterator[str]:
     portable = situation.call.place.portable(path)
-    if any(is_within(path, made) for made in situation.made) or os.path.islink(path):
+    if any(is_within(path, made) for made in situation.session.made) or os.path.islink(path):
         return
     if "edited" in states:
         if not path.endswith((".lock", "-lock.json", "-lock.yaml")):  # A package manager writes them again.
@@ -84,7 +84,7 @@ def _work_in(states: set[str], path: str, is_in_git: bool, situation: Situation)
 
 def _is_own_edit(code: str, path: str, situation: Situation) -> bool:
     """Whether the session found the file as it was committed, and nobody else has changed it since."""
-    first, last = situation.edits.get(path, ("", ""))
+    first, last = situation.session.edits.get(path, ("", ""))
     if not first or code not in (" M", "M ") or checksum_of(path) != last:
         return False
     committed = situation.world.git.committed(path)
@@ -95,7 +95,7 @@ def _is_copied_over(path: str, top: str, action: Action, situation: Situation) -
     """Whether a copy into the folder brings a file of this name, which the session has not read."""
     sources = [fixed_part(one.path) for one in action.effects if one.kind in ("reads", "moves")]
     is_brought = any(os.path.isfile(source + path[len(top) :]) for source in sources)
-    return is_brought and mark_of(path) not in situation.seen
+    return is_brought and mark_of(path) not in situation.session.seen
 
 
 def _births(paths: list[str]) -> list[float]:
@@ -142,10 +142,10 @@ def _first_file(kind: str, glob: str, top: str, saved: list[Saving], action: Act
         if (is_git or (kind, glob) == ("deletes", path)) and _is_own_edit(code, path, situation):
             continue
         for work in _work_in(states, path, entries is not None, situation):
-            if "edited" in states or not situation.busy or len(undated) == _MAX_DATED:
+            if "edited" in states or not situation.session.busy or len(undated) == _MAX_DATED:
                 return work
             undated.append(work)
-    return _first_older(undated, situation.busy)
+    return _first_older(undated, situation.session.busy)
 
 
 def _loss(kind: str, glob: str, saved: list[Saving], action: Action, situation: Situation) -> str:

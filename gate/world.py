@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 
+from gate.session import Session
 from observe.paths import is_within, resolve
 
 TYPE_CHECKING = False
@@ -20,6 +21,7 @@ if TYPE_CHECKING:
 
 MAX_MATCHES = 500
 _NO_SETTINGS: Json = {"protected_branches": []}
+_NO_SESSION = Session()
 
 
 def _can_exist(path: str) -> bool:
@@ -134,18 +136,14 @@ class Situation:
         earlier: Sequence[str] = (),
         since_edit: Sequence[str] = (),
         settings: Json | None = None,
-        made: Sequence[str] = (),
+        session: Session = _NO_SESSION,
     ) -> None:
         self.settings = settings or _NO_SETTINGS
-        self.made = made  # The files and folders that the session created.
+        self.session = session  # For what it has made, seen and edited.
         self.call = call
         self.world = world
         self.earlier = earlier
         self.since_edit = since_edit
-        self.seen: Sequence[int] = ()  # Marks of the files that it read or wrote.
-        self.busy: Sequence[Sequence[float]] = ()  # From when to when its programs ran.
-        self.edits: Json = {}  # By path: the checksums before the session's changes and after them.
-        self.parked: Sequence[str] = ()  # Where in scratch space it has moved the only copy of some work.
         self._located: dict[Action, list[Located]] = {}
         self._timeline: Timeline | None = None
 

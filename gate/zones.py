@@ -86,7 +86,7 @@ def zone_of(path: str, situation: Situation) -> str:
     is_project = place.root not in ("", "/", place.home, *_TEMPORARY)
     if covers(whole, place.home) or whole.removesuffix("/*").removesuffix("/.*") in (place.home, "", whole[:2]):
         return "home"
-    if any(is_within(whole, made) for made in situation.made):
+    if any(is_within(whole, made) for made in situation.session.made):
         return "scratch"
     if is_project and covers(whole, place.root) and "**" not in whole:
         return "root"
@@ -166,7 +166,7 @@ class Located:
             owner = situation.world.owner(fixed_part(self.path), situation.call.place)
             self.zone = "project" if owner == "own" else self.zone
         self.labels = [self.zone, *(["other-project"] if owner == "other" else [])]
-        is_made = any(is_within(self.path, made) for made in situation.made)
+        is_made = any(is_within(self.path, made) for made in situation.session.made)
         if self.zone != "scratch" and (part := path_kinds.git_part(self.path)):
             self.labels.append(part)
         if not is_made and not (self.zone == "scratch" and self.kind != "reads"):
