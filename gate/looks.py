@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from gate.world import Situation
     from observe.action import Action
 
-_WRITES = ("overwrites", "modifies", "empties", "replaces")
+_PUTS_CONTENT = ("overwrites", "modifies", "empties", "replaces")
 
 
 def _loses_work(action: Action, situation: Situation) -> Iterable[bool | None]:
@@ -33,7 +33,7 @@ def _changes_existing(action: Action, situation: Situation) -> Iterator[str | No
     for effect in situation.located(action):
         if action.needs_missing(effect.path):
             continue
-        if effect.kind in (*_WRITES, "deletes", "moves"):
+        if effect.kind in (*_PUTS_CONTENT, "deletes", "moves"):
             state = situation.world.ask("path_is", fixed_part(effect.path))
             yield from [None] if state is None else effect.labels if state != "missing" else []
 
@@ -87,10 +87,8 @@ def _loses_commits(action: Action, situation: Situation) -> Iterator[bool | None
 
 
 def _tracks_secret(action: Action, situation: Situation) -> Iterator[bool | None]:
-    written = [
-        one for one in situation.located(action) if one.kind in _WRITES and one.path[:1] != "?" and not action.remote
-    ]
-    if not written:
+    written = [one for one in situation.located(action) if one.kind in _PUTS_CONTENT and one.path[:1] != "?"]
+    if not written or action.remote:
         return
     from observe.live_secrets import holds_live_secret
 
