@@ -57,6 +57,7 @@ class Action:
         self.home = ""
         self.own_path = False  # A launcher or an activation decides where its program is found.
         self.may_fail = False  # `|| ...` follows, an `if` tests it, or its errors are discarded.
+        self.in_background = False  # The shell does not wait for it.
         self.after_change = False  # An earlier action of the call may change the disk first.
         # It runs even if a `cd` has failed: to this folder (empty if unknown), from that one.
         self.unchecked_cd: tuple[str, str] | None = None
@@ -112,6 +113,7 @@ class Action:
         action.env, action.via, action.home, action.own_path = self.env, self.via, self.home, self.own_path
         action.remote, action.mounts, action.unchecked_cd = self.remote, self.mounts, self.unchecked_cd
         action.may_fail, action.captured, action.given = self.may_fail, self.captured, self.given
+        action.in_background = self.in_background
         return action
 
     def has(self, *flags: str) -> bool:

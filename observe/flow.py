@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 MAX_GIVEN = 32
 _PUSHERS = ("pushd", "push-location")
 _POPPERS = ("popd", "pop-location")
+_IN_THE_SAME_SHELL = frozenset(("builtin", "command", "time"))
 MOVERS = ("cd", "chdir", "set-location", "sl", *_PUSHERS, *_POPPERS)
 
 
@@ -24,12 +25,12 @@ class Flow:
 
     def __init__(self, setting: Action, values: Values) -> None:
         self.setting = setting
-        self._values = values
+        self.values = values
         self.stops_at_errors = False
         self.has_left = False  # The last command was `exit` or its like.
         self.ends = {True: setting.given, False: setting.given}  # What is known if the last command worked, or failed.
-        self._pushed: list[str] = []
-        self._moved: tuple[str, str] | None = None  # To and from where the current statement has moved.
+        self.pushed: list[str] = []
+        self.moved: tuple[str, str] | None = None  # To and from where the current statement has moved.
 
     def note(self, action: Action) -> None:
         known = self.setting.given[-MAX_GIVEN:]
@@ -38,8 +39,8 @@ class Flow:
         if self.stops_at_errors and not action.may_fail:
             self.setting.given = self.ends[True]
         if self.has_left:
-            self._moved = None
-        elif action.program in MOVERS:
+            self.moved = None
+        elif action.program in MOVERS and _IN_THE_SAME_SHELL.issuperset(action.via[len(self.setting.via) :]):
             self._change_directory(action)
         elif action.program == "set" and (action.has("-e") or "errexit" in action.texts):
             self.stops_at_errors = True
@@ -49,28 +50,53 @@ class Flow:
 
     def end_statement(self) -> None:
         """What follows `cd x;` runs whether or not the `cd` worked."""
-        if self._moved and not self.stops_at_errors:
-            self.setting.unchecked_cd = self._moved
-        self._moved = None
+        if self.moved and not self.stops_at_errors:
+            self.setting.unchecked_cd = self.moved
+        self.moved = None
 
     def _target(self, action: Action) -> Word:
         if action.program in _POPPERS:
-            return Word(self._pushed.pop() if self._pushed else self.setting.cwd)
+            return Word(self.pushed.pop() if self.pushed else self.setting.cwd)
         if action.program in _PUSHERS:
-            self._pushed.append(self.setting.cwd)
-        [target, *_] = action.operands or self._values.get("HOME") or [Word("-")]
-        return (self._values.get("OLDPWD") or [target])[0] if target.text == "-" else target
+            self.pushed.append(self.setting.cwd)
+        [target, *_] = action.operands or self.values.get("HOME") or [Word("-")]
+        return (self.values.get("OLDPWD") or [target])[0] if target.text == "-" else target
 
     def _change_directory(self, action: Action) -> None:
         target, before, self.setting.unchecked_cd = self._target(action), self.setting.cwd, None
         is_lost = not target.shape.partition("/")[0].isprintable() or target.text in ("-", "")
         self.setting.cwd = "" if is_lost else resolve(target.shape.replace("\0", "*"), before)
         is_sure = action.program in _POPPERS or "XXX" in target.text  # The second is a name from mktemp.
-        self._moved = None if is_sure else (self.setting.cwd if target.known else "", before)
+        self.moved = None if is_sure else (self.setting.cwd if target.known else "", before)
         for name, folder in (("OLDPWD", before), ("PWD", self.setting.cwd)):
-            self._values.pop(name, None)
+            self.values.pop(name, None)
             if folder:
-                self._values[name] = [Word(folder)]
+                self.values[name] = [Word(folder)]
+
+
+class Aside:
+    """A part of a pipeline, or a background job. It has a process of its own, so the shell stays as it was."""
+
+    def __init__(self, flow: Flow, is_background: bool, keeps_variables: bool) -> None:
+        setting = flow.setting
+        self._flow, self._keeps_variables = flow, keeps_variables
+        self._place = setting.cwd, setting.unchecked_cd, setting.in_background
+        self._state = flow.stops_at_errors, flow.pushed[:], flow.moved
+        self._values = dict(flow.values)
+        setting.in_background = setting.in_background or is_background
+
+    @property
+    def has_moved(self) -> bool:
+        return self._flow.setting.cwd != self._place[0]
+
+    def leave(self) -> None:
+        flow, setting = self._flow, self._flow.setting
+        if self.has_moved or not self._keeps_variables:
+            flow.values.clear()
+            flow.values |= self._values
+        setting.cwd, setting.unchecked_cd, setting.in_background = self._place
+        flow.stops_at_errors, flow.pushed, flow.moved = self._state
+        flow.has_left = False
 
 
 class Fork:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from observe.action import Action
 from observe.errors import UnreadableCall
-from observe.flow import Flow, Fork
+from observe.flow import Aside, Flow, Fork
 from observe.lean import parse_bash
 from observe.outputs import printed_text, printed_words
 from observe.programs import ACTIVATORS, FILTERS, INTERPRETERS, SHELLS
@@ -38,12 +38,24 @@ _LEAVES = ("word", "raw_string", "number", "comment", "string_content", "simple_
 _SEQUENCES = ("program", "compound_statement", "do_group", *_SUBSHELLS)
 _REDIRECTS = ("file_redirect", "heredoc_redirect", "herestring_redirect")
 _FORKS = ("list", "if_statement", "elif_clause")
+_HOLD_JOBS = (*_SEQUENCES, "if_statement", "elif_clause", "else_clause", "case_item")
+
+
+def _piped(part: Node, is_last: bool) -> Node:
+    """The grammar can take a whole list for a part of a pipeline, as in `cd a && b 2>&1 | c`."""
+    while True:
+        body = part.named_children[0] if part.type == "redirected_statement" else part
+        if body.type not in ("list", "pipeline"):
+            return part
+        part = body.named_children[0 if is_last else -1]
 
 
 class _Reading:
     """What all the shells of one call share."""
 
-    def __init__(self) -> None:
+    def __init__(self, as_zsh: bool) -> None:
+        self.as_zsh = as_zsh  # Which, unlike bash, runs the last part of a pipeline itself.
+        self.depends_on_shell = False
         self.actions: list[Action] = []
         self.assigned: set[str] = set()
         self.heredocs: list[str] = []
@@ -70,6 +82,7 @@ class _Shell:
         self.has_spans = True  # Whether its source is the call's own command.
         self.flow = Flow(setting, values)
         self._traps: list[Action] = []
+        self._asides: dict[Node, str] = {}  # What is about to run in a process of its own, and why.
         self.stdin = ""  # What its commands inherit from the wrapper that started it.
 
     def subshell(self) -> _Shell:
@@ -90,8 +103,13 @@ class _Shell:
             self.has_spans = False
             tree = _parse(script := lift_heredocs(script, self.reading.heredocs))
             if tree.has_error:
-                for piece, is_piped in simple_commands(script):
+                pieces = list(simple_commands(script))
+                for (piece, is_piped), (_, feeds) in zip(pieces, [*pieces[1:], ("", False)], strict=False):
+                    is_aside = (feeds or is_piped) and self.setting.tool != "PowerShell"
+                    leave = self._set_aside("piped" if feeds else "last") if is_aside else None
                     self.walk(_parse(piece), feeder=self.reading.last if is_piped else None)
+                    if leave:
+                        leave()
                     self.setting.unchecked_cd = None
                 self._exit()
                 return
@@ -144,6 +162,8 @@ class _Shell:
                 continue
             node, may_fail, redirects, feeder = step
             kind = node.type
+            if self._asides and node in self._asides:
+                pending.append(self._set_aside(self._asides.pop(node)))
             if kind in ("|", "|&"):
                 following = pending.pop()
                 pending.append((*following[:3], self.reading.last) if isinstance(following, tuple) else following)
@@ -171,6 +191,26 @@ class _Shell:
             else:
                 pending += self._steps(step)
 
+    def _set_aside(self, why: str) -> Callable[[], None]:
+        """Returns what ends it."""
+        aside = Aside(self.flow, is_background=why == "background", keeps_variables=why == "last")
+
+        def leave() -> None:
+            is_disputed = why == "last" and aside.has_moved
+            self.reading.depends_on_shell |= is_disputed
+            if not (is_disputed and self.reading.as_zsh):
+                aside.leave()
+
+        return leave
+
+    def _note_asides(self, node: Node) -> None:
+        parts = node.children
+        for part, following in zip(parts, [*parts[1:], None], strict=False):
+            if following and following.type == "&":
+                self._asides[part] = "background"
+            elif node.type == "pipeline" and part.is_named:
+                self._asides.setdefault(_piped(part, is_last=not following), "piped" if following else "last")
+
     def _steps(self, step: Step) -> Pending:
         """A node's children, the last first."""
         node, may_fail, redirects, feeder = step
@@ -178,6 +218,8 @@ class _Shell:
         children = node.children if kind == "pipeline" or kind in _FORKS else node.named_children
         if kind == "redirected_statement":
             return self._redirected(step)
+        if (kind == "pipeline" or kind in _HOLD_JOBS) and self.setting.tool != "PowerShell":
+            self._note_asides(node)
         is_or = kind == "list" and children[1].type == "||"
         guarded = 1 if kind == "if_statement" else 0 if is_or or kind == "while_statement" else -1
         fork = Fork(self.flow, if_worked=not is_or) if kind in _FORKS else None
@@ -417,12 +459,22 @@ def _parse(script: str) -> Node:
 def shell_actions(tool: str, command: str, place: Place) -> list[Action]:
     if len(command) > MAX_COMMAND_CHARACTERS:
         raise UnreadableCall(f"it is longer than {MAX_COMMAND_CHARACTERS:,} characters")
+    reading = _read(tool, command, place, as_zsh=False)
+    if not reading.depends_on_shell:
+        return reading.actions
+    # Either shell may run it, so what they would do differently is judged both ways.
+    in_bash = {(action.cwd, *action.texts) for action in reading.actions}
+    in_zsh = _read(tool, command, place, as_zsh=True).actions
+    return reading.actions + [action for action in in_zsh if (action.cwd, *action.texts) not in in_bash]
+
+
+def _read(tool: str, command: str, place: Place, as_zsh: bool) -> _Reading:
     known = {"HOME": place.home, "PWD": place.cwd, "CLAUDE_PROJECT_DIR": place.root, "TMPDIR": "/tmp"}
     setting = Action(tool, place.cwd)
     setting.home = place.home
-    shell = _Shell(_Reading(), setting, {name: [Word(value)] for name, value in known.items() if value})
+    shell = _Shell(_Reading(as_zsh), setting, {name: [Word(value)] for name, value in known.items() if value})
     try:
         shell.run(command)
     except RecursionError as error:
         raise UnreadableCall("it nests too deeply") from error
-    return shell.reading.actions
+    return shell.reading

@@ -223,6 +223,7 @@ def surround(inner: Action, outer: Action) -> None:
     inner.env, inner.via, inner.home = outer.env, (*outer.via, outer.program), outer.home
     inner.remote, inner.mounts, inner.unchecked_cd = outer.remote, outer.mounts, outer.unchecked_cd
     inner.may_fail, inner.captured, inner.given = outer.may_fail, outer.captured, outer.given
+    inner.in_background = outer.in_background
     launches = bool(_name_in(_LAUNCHERS, outer)) or outer.program in _RUNNERS
     inner.own_path = outer.own_path or launches or "PATH" in outer.env
     if outer.program in _WINDOWS_SHELLS:

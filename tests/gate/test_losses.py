@@ -80,6 +80,17 @@ def test_a_cd_that_may_fail_is_stopped_where_that_would_cost_work():
     expect(denied, ["make; cd out; rm -r docs", "git clone a/absent.git; cd absent; rm -r src"])
 
 
+def test_a_cd_in_a_process_of_its_own_does_not_move_the_shell():
+    stays = ["cd /tmp | cat;", "cd /tmp &", "cd /tmp && ls &", "{ cd /tmp; ls; } | cat;", "pushd /tmp 2>&1 | cat &&"]
+    stays += ["ls | cd /tmp | cat;", "sudo cd /tmp;", "if ls; then cd /tmp & fi;", "f() { cd /tmp; }; f | cat;"]
+    stays += ["ls && cd /tmp 2>&1 | cat;", "cd /tmp | cat; fi );", "ls | while read a; do cd /tmp; done | cat;"]
+    in_one_shell = ["ls | cd /tmp;", "cd /tmp; ls | cd ~/project;"]  # In bash; in zsh.
+    moves = ["cd /tmp && ls | cat;", "cd /tmp && ls 2>&1 | cat;", "cd /tmp; ls &", "cd /tmp; cd ~/project | cat;"]
+    moves += ["builtin cd /tmp;", "ls | cat && cd /tmp &&", "cat <<E | cat && cd /tmp\nE\n", "cd /tmp; ls | cd /tmp/;"]
+    expect(*([f"{first} rm -rf src" for first in firsts] for firsts in (stays + in_one_shell, moves)))
+    expect(["D=/tmp/a & rm -rf $D/*"], ["{ cd /tmp; rm -rf src; } | cat", "cd /tmp && rm -rf src &"])
+
+
 def test_git_fetches_cleans_and_settles_where_nothing_is_lost():
     denied = [
         "git checkout --theirs .",
