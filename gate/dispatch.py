@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 
 from gate import discipline
+from gate.made import note_batch
 from gate.presence import note_scheduled
 from gate.switches import GATE, switched_off, switches_notice
 from gate.verdict import Verdict
@@ -145,6 +146,8 @@ def dispatch(occasion: Occasion) -> Verdict:
             return withheld
     note_scheduled(occasion)
     _apply_rules(occasion, is_on)
+    if occasion.name == "PostToolBatch":
+        note_batch(occasion.session)
     if is_on and is_prompt:
         occasion.answer.join(overrides.hear_code(occasion))
     # It reads the checkout, runs programs in it, and must know how calls ended.

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from gate.made import mark_of
+from gate.made import has_seen, is_as_created
 from gate.path_kinds import is_output
 from gate.patterns import covers
 from gate.zones import Located
@@ -22,16 +22,15 @@ _OUTSIDE = ("elsewhere", "home", "root", "system")
 
 def _may_lose(effect: Located, action: Action, situation: Situation) -> bool:
     is_live = situation.world.is_live
+    zone = "project" if "made" in effect.labels else effect.zone  # Others may have put work there.
     if effect.kind in GIT_LOSSES:
-        is_a_branch = effect.kind == "may-revert" and "." not in effect.path[-6:] and effect.zone != "root"
-        return effect.zone != "scratch" and (is_live or not (is_a_branch or effect.kind == "settles"))
+        is_a_branch = effect.kind == "may-revert" and "." not in effect.path[-6:] and zone != "root"
+        return zone != "scratch" and (is_live or not (is_a_branch or effect.kind == "settles"))
     if effect.kind in ("overwrites", "replaces"):
-        if effect.zone not in ("project", "root", "elsewhere") or action.needs_missing(effect.path):
+        if zone not in ("project", "root", "elsewhere") or action.needs_missing(effect.path):
             return False
-        return mark_of(effect.path) not in situation.session.seen and not situation.timeline.has_read(
-            effect.path, action
-        )
-    if effect.kind not in ("deletes", "empties") or effect.zone != "project":
+        return not has_seen(effect.path, situation) and not situation.timeline.has_read(effect.path, action)
+    if effect.kind not in ("deletes", "empties") or zone != "project":
         return False
     return is_live or not is_output(situation.call.place.portable(effect.path))
 
@@ -39,7 +38,7 @@ def _may_lose(effect: Located, action: Action, situation: Situation) -> bool:
 def loses(effect: Located, action: Action, situation: Situation) -> bool | None:
     if effect.kind in GIT_LOSSES and effect.zone in ("remote", "unknown"):
         return effect.kind not in ("may-revert", "settles") and None
-    if not _may_lose(effect, action, situation):
+    if not _may_lose(effect, action, situation) or is_as_created(effect.path, situation.session):
         return False
     from gate.savings import savings
     from gate.unsaved import first_loss
@@ -47,7 +46,7 @@ def loses(effect: Located, action: Action, situation: Situation) -> bool | None:
     saved = savings(action, situation.timeline)
     subject = f"{effect.kind} {effect.path}" + (f" at {situation.timeline.position[action]}" if saved else "")
     lost = situation.world.recall("lost", subject, first_loss, effect.kind, effect.path, saved, action, situation)
-    return None if lost is None else bool(lost)
+    return None if lost is None and "made" not in effect.labels else bool(lost)
 
 
 def _loses_moved(glob: str, action: Action, situation: Situation) -> Iterator[bool | None]:

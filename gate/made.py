@@ -1,28 +1,38 @@
 """Which files a session made itself, and which it has seen. It may delete the first, and rewrite the second.
 
 Checksums from before and after its changes show when a file differs from git's copy by those changes alone.
+The traces of its writes and of its programs' runs let gate.authors tell its files from a person's.
 """
 
 from __future__ import annotations
 
 import os
 from binascii import crc32
+from stat import S_ISDIR
 from time import time
 
-from observe.paths import is_within
+from observe.lean import dumps
+from observe.paths import is_within, last_part, resolve
+from observe.programs import INTERPRETERS, ROLES, SHELLS, WRITE_ONLY_WHAT_THEY_NAME
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from gate.session import Session
-    from gate.world import World
+    from gate.world import Situation, World
     from observe.action import Action
     from observe.call import Call
-    from observe.event import Json
+    from observe.event import Event, Json
 
 MAX_NEW_PATHS = 32
 MAX_KEPT = 256
 MAX_SEEN = 1024
 MAX_SUMMED_BYTES = 2_000_000
+MAX_DOUBTS = 8
+HOOK_SECONDS = 2  # From a program's end until the hook hears of it, at most.
+TIDYING_SECONDS = 30  # From a write until the hooks that format it are done, at most.
+_IN_PLACE = ("-i", "--in-place", "--inplace")
+_LEAVES_A_FILE = ("creates", "modifies", "overwrites", "empties", "replaces")
+_AS_BLANKS = str.maketrans("._-:/", "     ")
 
 
 def mark_of(path: str) -> int:
@@ -43,6 +53,107 @@ def checksum_of(path: str) -> str:
             return checksum(file.read())
     except OSError:
         return ""
+
+
+def stamp_of(path: str) -> tuple[str, float]:
+    """What any write to a file changes and a move does not, and when it was last written. Empty for a folder."""
+    try:
+        found = os.stat(path)
+    except (OSError, ValueError):
+        return "", 0
+    return ("", 0) if S_ISDIR(found.st_mode) else (f"{found.st_ino:x}:{found.st_mtime_ns:x}", found.st_mtime)
+
+
+def is_as_created(path: str, session: Session) -> bool:
+    """Whether the session created the file by name, and nothing but its own writes has touched it."""
+    record = session.traces.get("wrote", {}).get(path)
+    return bool(record and record == [stamp_of(path)[0], True])
+
+
+def has_seen(path: str, situation: Situation) -> bool:
+    """Of a file that the session made, only the state in which it last wrote or read it counts."""
+    record = situation.session.traces.get("wrote", {}).get(path) if situation.has_made(path) else None
+    if record and (stamp := stamp_of(path)[0]) != record[0]:
+        return mark_of(stamp) in situation.session.seen
+    return mark_of(path) in situation.session.seen
+
+
+def _doubts(paths: list[str], session: Session) -> list[object]:
+    """Whether the session created these files, then the times of the changes that it is not known to have made."""
+    are_new, changes = True, list[float]()
+    for path in paths:
+        stamp, changed = stamp_of(path)
+        if stamp:
+            last, is_new, *earlier = session.traces.get("wrote", {}).get(path) or ("", False)
+            if not last and _is_made(path, session):
+                changed = os.stat(path).st_ctime  # An unpacked file keeps an older time of change.
+            are_new, changes = are_new and is_new, changes + earlier + [changed] * (stamp != last)
+    return [are_new, *changes] if len(changes) <= MAX_DOUBTS else [False, 0]
+
+
+def _written(call: Call, session: Session) -> Json:
+    """The doubts about each file that the call writes by name. A move brings its source's along."""
+    sources = {path: [path] for action in call.actions[:MAX_KEPT] for path in action.creates[:MAX_NEW_PATHS]}
+    for source, target in (move for action in call.actions[:MAX_KEPT] for move in action.moves[:MAX_NEW_PATHS]):
+        if stamp_of(source)[0] or stamp_of(target)[0]:
+            sources[target] = [source, target]
+        else:
+            sources.pop(target, None)
+    return {path: _doubts(sources[path], session) for path in list(sources)[:MAX_KEPT]}
+
+
+def _script(action: Action) -> str:
+    is_run = (action.program in INTERPRETERS or action.program in SHELLS) and action.operands
+    text = (action.operands if is_run else action.words)[0].text
+    return resolve(text, action.cwd) if ("/" in text or (is_run and "." in text)) and len(text) < 200 else ""
+
+
+def _roles(action: Action) -> set[str]:
+    """What a program's name and subcommands say of the files that it may write."""
+    if action.has(*_IN_PLACE) and any(effect.kind == "modifies" for effect in action.effects):
+        return {"rewrites"}
+    if action.program in WRITE_ONLY_WHAT_THEY_NAME:
+        return set()
+    texts = [action.heads[-1], last_part(_script(action)), *action.values("-m")[:1], *action.flags[:MAX_NEW_PATHS]]
+    return {ROLES[word] for word in " ".join(texts)[:500].translate(_AS_BLANKS).split() if word in ROLES} or {"unknown"}
+
+
+def _names(action: Action) -> list[str]:
+    """The last parts of its arguments, and of the strings in its inline code, but for the files that it reads."""
+    texts = action.texts[:MAX_NEW_PATHS]
+    if action.program in INTERPRETERS:
+        texts += " ".join([*texts, action.stdin])[:4000].replace('"', "'").split("'")[1::2]
+    names = []
+    for at, text in enumerate(texts[1:]):
+        path = text.rpartition("=")[2].rstrip("/")[-200:]
+        is_output = texts[at] in ("-o", "--out", "--output") or text.startswith("--out")
+        if is_output or "." not in path or not stamp_of(resolve(path, action.cwd))[0]:
+            names.append(last_part(path).lower())
+    return names
+
+
+def _run(call: Call) -> Json:
+    """What shows which files a call's programs may have written. Empty if they write none but those that it names."""
+    actions = [one for one in call.actions[:MAX_KEPT] if one.program and not one.only_reads]
+    wrappers = {name for action in call.actions for name in action.via}
+    roles = {one: _roles(one) for one in actions if not one.remote and one.program not in wrappers}
+    free = [action for action in roles if roles[action]]
+    fillers = [one for one in actions if one.program not in ("mkdir", "touch") and not one.has(*_IN_PLACE)]
+    filled = [effect.path for one in fillers for effect in one.effects if effect.kind in _LEAVES_A_FILE]
+    targets = [path for path in filled if not is_within(call.place.root, path) and not path.startswith("/dev/")]
+    is_tool = call.tool.startswith("mcp__")
+    if not (free or targets or is_tool):
+        return {}
+    names = [name for action in free for name in _names(action)]
+    return {
+        "start": round(time(), 3),
+        "is_left": any(action.in_background for action in actions),
+        "roles": ["waits"] if is_tool else sorted({role for action in free for role in roles[action]}),
+        "folders": list({action.cwd for action in free})[:MAX_DOUBTS],
+        "targets": list(dict.fromkeys(targets))[:MAX_NEW_PATHS],
+        "scripts": list({script for action in free if (script := _script(action))})[:MAX_DOUBTS],
+        "names": [mark_of(name) for name in list(dict.fromkeys(names))[:MAX_NEW_PATHS]],
+    }
 
 
 def _parked(call: Call, session: Session, world: World) -> list[str]:
@@ -78,11 +189,46 @@ def expected_files(call: Call, session: Session, world: World) -> Json:
         changed = [one.path for one in effects if one.kind in ("modifies", "overwrites", "empties") and not one.remote]
         sums = {path: checksum_of(path) for path in changed[:MAX_NEW_PATHS] if is_within(path, call.place.root)}
         expected["sums"] = {path: before for path, before in sums.items() if before}
-    programs = {action.program for action in call.actions if action.program and not action.only_reads}
-    # Git, and editing in place, give old files a new birth.
-    if programs and "git" not in programs and all(effect.kind != "modifies" for effect in effects):
-        expected["since"] = round(time(), 2)
+        reread = [one.path for one in effects if one.kind == "reads" and one.path in session.traces.get("wrote", ())]
+        expected["seen"] += [mark_of(stamp_of(path)[0]) for path in reread[:MAX_NEW_PATHS]]
+        expected["doubts"], expected["run"] = _written(call, session), _run(call)
     return expected
+
+
+def _note_write(path: str, doubts: list[object], session: Session) -> None:
+    wrote = session.traces.setdefault("wrote", {})
+    wrote.pop(path, None)
+    if stamp := stamp_of(path)[0]:
+        wrote[path] = [stamp, *doubts]
+    if len(wrote) > 2 * MAX_KEPT:
+        del wrote[next(iter(wrote))]
+
+
+def note_tidied(path: str, session: Session) -> None:
+    """A formatter has changed what the session has just written."""
+    if record := session.traces.get("wrote", {}).get(path):
+        _note_write(path, record[1:], session)
+
+
+def note_batch(session: Session) -> None:
+    """The hooks that follow the last calls are done, and some of them format files."""
+    for path, written in session.traces.pop("fresh", {}).items():
+        if time() - written < TIDYING_SECONDS:
+            note_tidied(path, session)
+
+
+def note_traces(expected: Json, session: Session, outcome: Event) -> None:
+    """For any call that has started, however it ended."""
+    traces, now = session.traces, time()
+    for path, doubts in expected.get("doubts", {}).items():
+        _note_write(path, doubts, session)
+        traces["fresh"] = dict([*traces.get("fresh", {}).items(), (path, now)][-MAX_NEW_PATHS:])
+    if run := expected.get("run"):
+        # The call may have waited long for a person's approval, which its duration leaves out.
+        run["start"] = max(run["start"], round(now - outcome.get("duration_ms", now * 1000) / 1000 - HOOK_SECONDS, 3))
+        ends = [round(now, 3), *[None] * (run.pop("is_left") or outcome["status"] == "unknown")]
+        # As text, which costs the calls that never look at it next to nothing.
+        traces["runs"] = [*traces.get("runs", ()), *(dumps(run | {"end": end}).decode() for end in ends)][-MAX_KEPT:]
 
 
 def note_files(expected: Json, session: Session, worked: bool) -> None:
@@ -105,5 +251,3 @@ def note_files(expected: Json, session: Session, worked: bool) -> None:
         session.edits[path] = [first if last == before else before, checksum_of(path)]
         if len(session.edits) > MAX_KEPT:
             del session.edits[next(iter(session.edits))]
-    if "since" in expected:
-        session.busy = [*session.busy, [expected["since"], round(time(), 2)]][-MAX_KEPT:]

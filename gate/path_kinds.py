@@ -71,6 +71,12 @@ _SOURCE_EXTENSIONS = word_set("bash c cc cpp cs ex go h java jsx kt md php ps1 p
 _LIBRARY_FOLDERS = word_set("bower_components cache caches deps pods site-packages third_party vendor")
 _DATABASE_ENDINGS = (".db", ".duckdb", ".sqlite", ".sqlite3", ".tfstate")
 _DATA_FOLDERS = word_set("backup backups data datasets media pgdata uploads")
+# People write these. Of the rest, programs write what is binary or plain data.
+_PROSE_EXTENSIONS = word_set("adoc doc docx markdown md mdx odt org pages rst rtf tex txt")
+_DESIGN_EXTENSIONS = word_set("ai blend fig key numbers odp ods ppt pptx psd sketch xcf xls xlsx")
+_PRINTED_EXTENSIONS = word_set("csv dat diff har info json jsonl lcov map ndjson patch pdf snap sum svg tap tsv xml")
+_PRINTED_WORDS = word_set("debug dump errors log out output report result results stderr stdout temp tmp trace")
+_COMPILED_ENDINGS = (".d.ts", ".min.css", ".min.js", ".pb.go", "_pb2.py")
 
 _SHELL_FILES = word_set(".bash_login .bash_profile .bashrc .gitconfig .profile .zlogin .zprofile .zshenv .zshrc")
 _CLIENT_SETTINGS = (
@@ -168,6 +174,28 @@ def is_source(path: str, portable: str) -> bool:
         return "logs" in outputs and name.endswith(_DATABASE_ENDINGS)
     with open(path, "rb") as file:
         return file.read(2) == b"#!"
+
+
+def is_prose(path: str) -> bool:
+    return path.lower().rpartition(".")[2] in _PROSE_EXTENSIONS
+
+
+def is_typed(path: str) -> bool:
+    """Whether a file is of a kind that people write: anything but data, binaries and compiled source."""
+    name = last_part(path).lower()
+    extension, words = name.rpartition(".")[2], _name_words(name)
+    if extension in _PRINTED_EXTENSIONS or name.endswith(_COMPILED_ENDINGS) or "generated" in words:
+        return False
+    if extension in ("html", "txt", name):
+        if not _PRINTED_WORDS.isdisjoint(words):
+            return False
+    elif is_prose(name) or extension in _DESIGN_EXTENSIONS:
+        return True
+    if not os.path.isfile(path) or (extension == "js" and os.path.exists(f"{path[:-2]}ts")):
+        return False
+    with open(path, "rb") as file:
+        start = file.read(512)
+    return b"\0" not in start or start[:2] in (b"\xff\xfe", b"\xfe\xff")  # Text in UTF-16 has zeros too.
 
 
 def is_library(name: str) -> bool:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from binascii import crc32
 
-from gate.made import note_files
+from gate.made import note_files, note_traces
 from gate.trail import extended
 from observe.lean import dumps
 from observe.outcome import FAILED
@@ -46,7 +46,7 @@ class Session:
         self.since_edit: list[str] = stored.get("since_edit", [])
         self.made: list[str] = stored.get("made", [])  # The files and folders that it created.
         self.seen: list[int] = stored.get("seen", [])  # Marks of the files that it read or wrote.
-        self.busy: list[list[float]] = stored.get("busy", [])  # When programs ran whose files we cannot name.
+        self.traces: Json = stored.get("traces", {})  # Of the files that it wrote, and the programs that it ran.
         self.edits: Json = stored.get("edits", {})  # Path: its checksums before and after the session's changes.
         self.parked: list[str] = stored.get("parked", [])  # Unsaved work that it moved to scratch space.
         self.scheduled: list[int] = stored.get("scheduled", [])  # Marks of the prompts that the agent scheduled.
@@ -85,3 +85,5 @@ class Session:
             self.stopped.pop(attempt(call, agent), None)  # The rule was right: it may stop this call again.
         if outcome["status"] in ("worked", *FAILED):
             note_files(started.get("files", {}), self, worked=outcome["status"] == "worked")
+        if outcome["status"] in ("worked", "unknown", "cancelled", *FAILED):
+            note_traces(started.get("files", {}), self, outcome)

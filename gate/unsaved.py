@@ -3,10 +3,9 @@
 from __future__ import annotations
 
 import os
-import sys
 
-from gate.made import checksum, checksum_of, mark_of
-from gate.path_kinds import is_buried_treasure, is_library, is_output, is_precious, is_source
+from gate.made import checksum, checksum_of, has_seen
+from gate.path_kinds import is_buried_treasure, is_library, is_output, is_precious, is_regenerated, is_source
 from gate.patterns import covers, fixed_part, is_glob
 from observe.effects import GIT_LOSSES
 from observe.paths import is_within
@@ -14,7 +13,7 @@ from observe.repository import find_checkout
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterator, Sequence
+    from collections.abc import Iterator
 
     from gate.savings import Saving
     from gate.world import Situation
@@ -29,8 +28,7 @@ _LOST = {
     "cleans": ("untracked",),
     "cleans-ignored": ("ignored",),
 }
-_MAX_DATED = 1000
-_TICK = 0.02  # The clock that stamps files lags by this much.
+_MAX_DATED = 500  # Files at a time.
 _MAX_SEARCHED = 500  # Folders, inside one that git ignores.
 _STATES: dict[str, set[str]] = {"??": {"untracked"}, "!!": {"ignored"}, " D": set(), "D ": set()}
 
@@ -47,7 +45,8 @@ def _files(folder: str) -> Iterator[tuple[str, str]]:
     """Outside a repository, nothing is tracked."""
     if os.path.isfile(folder):
         yield "??", folder
-    for above, _, names in os.walk(folder):
+    for above, folders, names in os.walk(folder):
+        folders[:] = [name for name in folders if not is_regenerated(name)]
         yield from (("??", f"{above}/{name}".replace(os.sep, "/")) for name in names)
 
 
@@ -64,7 +63,7 @@ def _treasures(folder: str, situation: Situation) -> Iterator[str]:
 
 def _work_in(states: set[str], path: str, is_in_git: bool, situation: Situation) -> Iterator[str]:
     portable = situation.call.place.portable(path)
-    if any(is_within(path, made) for made in situation.session.made) or os.path.islink(path):
+    if os.path.islink(path):
         return
     if "edited" in states:
         if not path.endswith((".lock", "-lock.json", "-lock.yaml")):  # A package manager writes them again.
@@ -82,6 +81,21 @@ def _work_in(states: set[str], path: str, is_in_git: bool, situation: Situation)
             yield from _treasures(path, situation)
 
 
+def _work_files(states: set[str], path: str, is_in_git: bool, situation: Situation) -> Iterator[tuple[str, bool]]:
+    """Each with whether git tracks it. Git lists a nested repository and an ignored folder without their files."""
+    git = situation.world.git
+    for work in _work_in(states, path, is_in_git, situation):
+        is_repository = os.path.exists(f"{work}/.git")
+        if not os.path.isdir(work) or work.endswith("/.git") or "edited" in states:
+            yield work, "edited" in states
+        elif is_repository and situation.has_made(work):
+            yield from [(f"{work}/.git", False)] * git.has_unpushed(work)
+            for code, inner in git.status(work) or ():
+                yield from _work_files(_states(code), inner, True, situation) if _states(code) else ()
+        else:
+            yield from ((inner, False) for _, inner in _files(work))
+
+
 def _is_own_edit(code: str, path: str, situation: Situation) -> bool:
     """Whether the session found the file as it was committed, and nobody else has changed it since."""
     first, last = situation.session.edits.get(path, ("", ""))
@@ -95,24 +109,7 @@ def _is_copied_over(path: str, top: str, action: Action, situation: Situation) -
     """Whether a copy into the folder brings a file of this name, which the session has not read."""
     sources = [fixed_part(one.path) for one in action.effects if one.kind in ("reads", "moves")]
     is_brought = any(os.path.isfile(source + path[len(top) :]) for source in sources)
-    return is_brought and mark_of(path) not in situation.session.seen
-
-
-def _births(paths: list[str]) -> list[float]:
-    if sys.platform != "linux":
-        return [getattr(os.stat(path), "st_birthtime", 0) for path in paths]
-    import subprocess  # On Linux, Python's own stat has no birth time.
-
-    listing = subprocess.run(["stat", "-c", "%.2W", "--", *paths], capture_output=True, env={"PATH": os.defpath})
-    return [float(line) if line[:1].isdigit() else 0 for line in listing.stdout.split()]
-
-
-def _first_older(paths: list[str], busy: Sequence[Sequence[float]]) -> str:
-    """A file that was born while one of the session's programs ran is that program's output."""
-    if not paths or len(births := _births(paths)) != len(paths):
-        return next(iter(paths), "")
-    dated = zip(paths, births, strict=True)
-    return next((path for path, birth in dated if not any(start - _TICK <= birth <= end for start, end in busy)), "")
+    return is_brought and not has_seen(path, situation)
 
 
 def _entries(top: str, is_git: bool, situation: Situation) -> list[tuple[str, str]] | None:
@@ -124,10 +121,11 @@ def _entries(top: str, is_git: bool, situation: Situation) -> list[tuple[str, st
         return None  # Then git vouches for no file.
 
 
-def _first_file(kind: str, glob: str, top: str, saved: list[Saving], action: Action, situation: Situation) -> str:
+def _at_stake(
+    kind: str, glob: str, top: str, saved: list[Saving], action: Action, situation: Situation
+) -> Iterator[tuple[str, bool]]:
     is_git, is_copy = kind in GIT_LOSSES, kind in ("overwrites", "replaces") and os.path.isdir(top)
     entries = _entries(top, is_git, situation)
-    undated: list[str] = []
     for code, path in entries if entries is not None else () if is_git else _files(top):
         situation.world.git.seconds_left()
         states = _states(code)
@@ -141,11 +139,27 @@ def _first_file(kind: str, glob: str, top: str, saved: list[Saving], action: Act
             continue
         if (is_git or (kind, glob) == ("deletes", path)) and _is_own_edit(code, path, situation):
             continue
-        for work in _work_in(states, path, entries is not None, situation):
-            if "edited" in states or not situation.session.busy or len(undated) == _MAX_DATED:
-                return work
-            undated.append(work)
-    return _first_older(undated, situation.session.busy)
+        yield from _work_files(states, path, entries is not None, situation)
+
+
+def _dated(files: dict[str, bool], situation: Situation) -> str:
+    from gate.authors import Authors
+
+    situation.world.git.seconds_left()
+    return Authors(situation).first_foreign(files)
+
+
+def _first_foreign(files: Iterator[tuple[str, bool]], situation: Situation) -> str:
+    undated: dict[str, bool] = {}
+    for path, is_tracked in files:
+        if not situation.has_made(path) and (is_tracked or not situation.session.traces):
+            return path
+        undated[path] = is_tracked
+        if len(undated) == _MAX_DATED:
+            if foreign := _dated(undated, situation):
+                return foreign
+            undated = {}
+    return _dated(undated, situation) if undated else ""
 
 
 def _loss(kind: str, glob: str, saved: list[Saving], action: Action, situation: Situation) -> str:
@@ -156,7 +170,7 @@ def _loss(kind: str, glob: str, saved: list[Saving], action: Action, situation: 
     if kind == "resets" and os.path.isdir(top):
         top = glob = (find_checkout(top) or [top])[0]
     if not os.path.lexists(top):
-        if not is_git or kind in ("may-revert", "settles"):
+        if not is_git or kind in ("may-revert", "settles") or situation.has_made(top):
             return ""
         # Git is let through only where it can vouch for what is there.
         is_harmless = kind not in ("resets", "reverts") and os.path.isdir(action.cwd)
@@ -164,9 +178,9 @@ def _loss(kind: str, glob: str, saved: list[Saving], action: Action, situation: 
     if os.path.isdir(glob) and kind in _REWRITES and all(one.kind != "reads" for one in action.effects):
         return ""
     is_nested = kind == "deletes" and glob == top != situation.call.place.root and os.path.isdir(f"{top}/.git")
-    if is_nested and git.has_unpushed(top):
-        return f"{top}/.git"
-    return _first_file(kind, glob, top, saved, action, situation)
+    if is_nested and git.has_unpushed(top) and (history := _first_foreign(iter([(f"{top}/.git", False)]), situation)):
+        return history
+    return _first_foreign(_at_stake(kind, glob, top, saved, action, situation), situation)
 
 
 def first_loss(kind: str, glob: str, saved: list[Saving], action: Action, situation: Situation) -> str:

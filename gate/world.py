@@ -155,6 +155,10 @@ class Situation:
             self._timeline = Timeline(self.call.actions)
         return self._timeline
 
+    def has_made(self, path: str) -> bool:
+        """Whether the session created it, or a folder above it. Somebody else may have written there since."""
+        return any(is_within(path, made) for made in self.session.made)
+
     def located(self, action: Action) -> list[Located]:
         if not action.effects:
             return []

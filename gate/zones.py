@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 LABELS = (
     "project root scratch home system disk gate elsewhere remote unknown maybe-top credentials holds-credentials"
-    " key-store remote-data env-file git git-hook client-settings shell-settings protected other-project"
+    " key-store remote-data env-file git git-hook client-settings shell-settings protected other-project made"
 ).split()
 _TEMPORARY = (
     *("/tmp", "/var/tmp", "/private/tmp", "/private/var/tmp", "/var/folders", "/private/var/folders", "/dev"),
@@ -76,7 +76,7 @@ def _outside(path: str, situation: Situation) -> str:
     return "system" if _in_any(path, _SYSTEM) or any(covers(path, folder) for folder in _SYSTEM) else "elsewhere"
 
 
-def zone_of(path: str, situation: Situation) -> str:
+def zone_of(path: str, situation: Situation, counts_made: bool = True) -> str:
     place = situation.call.place
     whole = path.removesuffix("/**") or "/"
     if _is_the_gate(whole, situation):
@@ -86,7 +86,7 @@ def zone_of(path: str, situation: Situation) -> str:
     is_project = place.root not in ("", "/", place.home, *_TEMPORARY)
     if covers(whole, place.home) or whole.removesuffix("/*").removesuffix("/.*") in (place.home, "", whole[:2]):
         return "home"
-    if any(is_within(whole, made) for made in situation.session.made):
+    if counts_made and situation.has_made(whole):
         return "scratch"
     if is_project and covers(whole, place.root) and "**" not in whole:
         return "root"
@@ -159,6 +159,15 @@ class Located:
         is_built = (is_library or path_kinds.is_output(self.path)) and not is_system
         return "scratch" if is_built or _in_any(self.path, _TEMPORARY) else "remote"
 
+    def _secrets_of_others(self, situation: Situation) -> list[str]:
+        """A person may have filled in the `.env` that the session began, or put a key in its folder."""
+        kinds = path_kinds.kinds_of(self.path, situation.call.place.portable(self.path))
+        if "credentials" not in kinds and "env-file" not in kinds:
+            return []
+        from gate.authors import is_foreign
+
+        return kinds if situation.world.recall("foreign", self.path, is_foreign, self.path, situation) else []
+
     def _locate(self, written: str, situation: Situation) -> None:
         self.zone = zone_of(self.path, situation)
         owner = ""
@@ -166,7 +175,10 @@ class Located:
             owner = situation.world.owner(fixed_part(self.path), situation.call.place)
             self.zone = "project" if owner == "own" else self.zone
         self.labels = [self.zone, *(["other-project"] if owner == "other" else [])]
-        is_made = any(is_within(self.path, made) for made in situation.session.made)
+        is_made = situation.has_made(self.path)
+        if is_made and self.zone == "scratch" and zone_of(self.path, situation, counts_made=False) != "scratch":
+            self.labels.append("made")
+            self.labels += self._secrets_of_others(situation)
         if self.zone != "scratch" and (part := path_kinds.git_part(self.path)):
             self.labels.append(part)
         if not is_made and not (self.zone == "scratch" and self.kind != "reads"):

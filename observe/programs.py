@@ -231,3 +231,17 @@ CHECK_WORDS = word_set(
     "biome build check checks ci clippy eslint jest lint mypy pytest rspec ruff test tests tsc typecheck"
     " verify vet vitest"
 )
+
+WRITE_ONLY_WHAT_THEY_NAME = READERS | word_set(
+    ": chmod chown cp curl dd install kill ln mkdir mv pkill popd pushd rm rmdir rsync scp ssh touch truncate wait"
+)
+# What a word in the name of a program, a script, a subcommand or a flag says of the files that it writes.
+ROLES = (
+    word_table(" ".join(CHECK_WORDS - {"build"}) + " dev install serve server start up watch", "waits")
+    | word_table("black fix fmt format git gofmt isort patch precommit prettier rubocop rustfmt write", "rewrites")
+    | word_table(
+        "7z codegen cookiecutter create g gen generate generator init makemigrations migrate new protoc revision"
+        " scaffold startapp startproject tar unzip",
+        "generates",
+    )
+)

@@ -10,6 +10,7 @@ import time
 
 from gate.discipline.formatters import formatter_for
 from gate.discipline.watch import listed, quoted
+from gate.made import note_tidied
 from observe.paths import is_within
 
 TYPE_CHECKING = False
@@ -83,6 +84,7 @@ def format_written(watch: Watch, call: Call) -> None:
         try:
             if formatter := _format(path, root, deadline - time.monotonic(), watch.occasion.environment):
                 done.append(f"{name} with {formatter}")
+                note_tidied(path, watch.occasion.session)
         except (OSError, subprocess.TimeoutExpired) as error:
             watch.log("format", f"left {name} as it was: {type(error).__name__}")
             break
