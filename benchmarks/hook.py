@@ -18,7 +18,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from random import Random
 from statistics import median, quantiles
-from tempfile import TemporaryDirectory
+from tempfile import TemporaryDirectory, TemporaryFile
 from time import perf_counter
 
 from benchmarks.payloads import sessions
@@ -30,6 +30,7 @@ from gate.rule_file import builtin_rules
 from observe.event import Json
 from observe.home import BUNDLE
 from observe.log import timestamp
+from scartissue.hook_command import GONE_ANSWER
 from scartissue.terminal import print_table
 
 FILES = 20_000
@@ -60,6 +61,7 @@ def read_calls(corpus: Path) -> list[RealCall]:
     started, calls = {}, []
     for _, payloads in sessions(corpus):
         for payload in payloads:
+            del payload["timestamp"]  # Claude Code sends none, and the hook would look for another client.
             call_id = payload.get("tool_calls", [payload])[0].get("tool_use_id")
             if payload["hook_event_name"] == "PreToolUse":
                 started[call_id] = payload
@@ -76,9 +78,14 @@ class Bench:
 
     def run(self, command: str, payload: Json) -> float:
         data = json.dumps({"session_id": "bench", "transcript_path": "", "cwd": str(self.project)} | payload).encode()
-        start = perf_counter()
-        subprocess.run(["sh", "-c", command], input=data, cwd=self.project, stdout=subprocess.DEVNULL, check=True)
-        return perf_counter() - start
+        with TemporaryFile() as output:
+            start = perf_counter()
+            subprocess.run(["sh", "-c", command], input=data, cwd=self.project, stdout=output, check=True)
+            taken = perf_counter() - start
+            output.seek(0)
+            if GONE_ANSWER.encode() in (answer := output.read()) or b" unchecked" in answer:
+                raise SystemExit(f"A broken hook is not worth timing: {answer!r}")
+        return taken
 
 
 def _quiet(*command: object, cwd: Path | None = None) -> None:
