@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import os
 
+from gate.codes import codes_in, new_code
 from gate.messages import described, relaxing_command
 from gate.presence import typed_by_person
 from gate.session import essence
@@ -15,7 +16,8 @@ from gate.verdict import Verdict
 from observe.claude import text_in
 from observe.lean import dumps
 from observe.passphrase import find_passphrase
-from observe.withheld import SECRETS_FOLDER, find_withheld, passphrase_file, without
+from observe.secrets_folder import SECRETS_FOLDER, passphrase_file
+from observe.withheld import find_withheld, without
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -25,8 +27,6 @@ if TYPE_CHECKING:
     from observe.call import Call
     from observe.event import Json
 
-CODE_PREFIX = "lift-"
-CODE_DIGITS = 8
 MAX_OFFERS = 256
 # A pasted page, or a message that the client wraps and relays, may hold a code without anybody meaning it.
 MAX_TYPED_CHARACTERS = 200
@@ -62,15 +62,14 @@ def _own(occasion: Occasion, offers: Json) -> Json:
     return {key: offer for key, offer in offers.items() if offer["client"] == _client(occasion)}
 
 
-def _codes_in(text: str) -> list[str]:
-    tails = (part[:CODE_DIGITS] for part in text.lower().split(CODE_PREFIX)[1:])
-    return [_digest(CODE_PREFIX + tail) for tail in tails if len(tail) == CODE_DIGITS and tail.isdecimal()]
+def _codes_in(text: bytes) -> list[str]:
+    return [_digest(code) for code in codes_in(text)]
 
 
 def offer(occasion: Occasion, call: Call, rules: list[Rule]) -> str:
     """What the person is told of a hard block. `rules` are all that stopped the call."""
     home, minutes, record = occasion.shelf.home, _minutes(occasion), _record(occasion)
-    code = f"{CODE_PREFIX}{int.from_bytes(os.urandom(8)) % 10**CODE_DIGITS:0{CODE_DIGITS}}"
+    code = new_code()
     shown = without(text := described(call), find_withheld(home, text.encode("utf-8", "replace")))
     block = {"call": _call_digest(call), "shown": shown, "rules": [rule["id"] for rule in rules], "granted": False}
     with record as offers:
@@ -146,7 +145,7 @@ def hear_passphrase(occasion: Occasion) -> Verdict | None:
 def hear_code(occasion: Occasion) -> Verdict:
     """The prompt goes on to the model, so that it carries on at once. By then the code is spent."""
     verdict = Verdict()
-    if codes := _codes_in(text_in(occasion.payload, "prompt")):
+    if codes := _codes_in(text_in(occasion.payload, "prompt").encode("utf-8", "replace")):
         block, refusal = _grant(occasion, codes)
         verdict.notice = _lifted(occasion, block) if block else f"{refusal} The next try shows a new code."
     if occasion.session.lift_to_tell:
@@ -156,10 +155,9 @@ def hear_code(occasion: Occasion) -> Verdict:
     return verdict
 
 
-def void_if_known(occasion: Occasion, call: Call) -> str:
+def void_if_known(occasion: Occasion, text: bytes) -> str:
     """An agent that puts a code or the passphrase into a call may be about to type it. Tells the person so."""
-    text = dumps(call.input)
-    codes, has_passphrase = _codes_in(text.decode()), find_passphrase(occasion.shelf.home, text)
+    codes, has_passphrase = _codes_in(text), find_passphrase(occasion.shelf.home, text)
     if codes or has_passphrase:
         with _record(occasion) as offers:
             _void(offers, [*codes, *(_own(occasion, offers) if has_passphrase else ())])

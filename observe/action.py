@@ -142,7 +142,8 @@ class Action:
             return "\n".join([*self.texts[1:], self.stdin])
         edits = self.parameters.get("edits")
         parts = [self.parameters, *(edits if isinstance(edits, list) else ())]
-        return "\n".join(str(part.get(name, "")) for part in parts if isinstance(part, dict) for name in _NEW_TEXT)
+        texts = (part.get(name) for part in parts if isinstance(part, dict) for name in _NEW_TEXT)
+        return "\n".join(str(text) for text in texts if text)  # A lone text is not copied.
 
     @property
     def subcommands(self) -> list[str]:
