@@ -7,7 +7,7 @@ import os
 from gate.index_file import IndexFile, by_key
 from gate.index_keys import BRIEFING, call_keys, scoped
 from observe.errors import NewerFormat
-from observe.files import open_to_read
+from observe.files import open_to_read, read_start
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -23,6 +23,8 @@ if TYPE_CHECKING:
 GATE_FILE = "gate.index"
 TEAM_FOLDER = ".scar"
 _MAX_KEPT_KEYS = 100_000  # A process that judges many calls keeps what it has read.
+_MAX_KEPT_PLACES = 1000
+_POINTER_BYTES = 100
 
 
 def index_folder(home: str) -> str:
@@ -45,9 +47,8 @@ def versions(home: str) -> list[int]:
 def current_version(home: str) -> int:
     """0 when there is none."""
     try:
-        with open_to_read(pointer_file(home)) as file:
-            return int(file.read())
-    except (OSError, ValueError):
+        return int(read_start(pointer_file(home), _POINTER_BYTES))
+    except ValueError:
         return 0
 
 
@@ -88,6 +89,7 @@ class Index:
         self._remedy = "Run `scar compile`."
         self._file: IndexFile | None = None
         self._settings: Json = {}
+        self._placed: dict[tuple[str, str], Json] = {}  # The settings, by project and root.
         self._filed: dict[str, list[Rule]] = {}
         if not self.version:
             self.problem = "no index is current"
@@ -133,7 +135,7 @@ class Index:
                     self._remedy = "Upgrade to use it."
                 self.problem = self.problem or f"index {self.version} cannot be read"
                 self.version = max((older for older in versions(self._home) if older < self.version), default=0)
-                self._file, self._settings, self._filed = None, {}, {}
+                self._file, self._settings, self._placed, self._filed = None, {}, {}, {}
         return None
 
     def rules(self, keys: Iterable[str], place: Place) -> list[Rule]:
@@ -160,6 +162,14 @@ class Index:
         return [left for rule in rules if (left := unrepeated(rule, own, place))]
 
     def settings(self, place: Place) -> Json:
+        """Callers share them, and must not change them."""
+        if (key := (place.project, place.root)) not in self._placed:
+            if len(self._placed) > _MAX_KEPT_PLACES:
+                self._placed = {}
+            self._placed[key] = self._settings_in(place)
+        return self._placed[key]
+
+    def _settings_in(self, place: Place) -> Json:
         self._load([])
         compiled = self._settings
         settings: Json = compiled["user"] | {"scar_home": self._home}

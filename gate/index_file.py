@@ -80,4 +80,5 @@ class IndexFile:
         file.seek(self._table + self._slots * _SLOT_BYTES + offset)
         if crc32(line := file.read(length), number) != checksum:
             raise ValueError("a damaged slot")
-        return list(loads(line).get(key, ())) if line else []
+        # Most keys hold no rule, and a slot may hold long ones for another key.
+        return list(loads(line).get(key, ())) if line and dumps(key) in line else []

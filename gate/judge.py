@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from gate.made import expected_files
 from gate.matcher import match
-from gate.messages import message
 from gate.trail import heads_of
 from gate.verdict import Verdict
 from gate.world import Situation, World
@@ -64,6 +63,8 @@ class Judge:
         fired = [(found, response) for found, response in fired if found.rule["id"] not in lifted]
         verdict = Verdict()
         if fired:
+            from gate.messages import message
+
             firmest = max((response for _, response in fired), key=list(_DECISIONS).index)
             is_stopped = _DECISIONS[firmest] == "deny"
             untold = ("log", "warn") if is_stopped else ("log",)
@@ -114,10 +115,10 @@ class Judge:
         return list(fired.values()), current if any(response == "fix" for _, response in fired.values()) else call
 
     def _matches(self, call: Call) -> list[Match]:
+        rules = [rule for rule in self._index.rules_for(call) if rule["response"] != "brief"]
         session, settings = self._session, self._index.settings(call.place)
         situation = Situation(call, self._world, session.earlier, session.since_edit, settings, session)
         self._seen = self._seen or situation
-        rules = [rule for rule in self._index.rules_for(call) if rule["response"] != "brief"]
         matches = [found for rule in rules if (found := match(rule, situation))]
         self._shadow.update({found.rule["id"]: None for found in matches if found.rule.get("shadow")})
         silent = [*self._shadow, *self._session.stood_down]

@@ -8,7 +8,6 @@ from gate.made import note_files, note_traces
 from gate.trail import extended
 from observe.lean import dumps
 from observe.outcome import FAILED
-from observe.symptoms import OUTAGE, WORK
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -60,7 +59,9 @@ class Session:
         self.told_problem: str = stored.get("told_problem", "")
 
     def stored(self) -> Json:
-        return {name: value for name, value in vars(self).items() if name != "lasting"}
+        stored = vars(self).copy()
+        del stored["lasting"]
+        return stored
 
     def note_logged(self, event: Event) -> None:
         if event["type"] in ("call", "outcome") and "kind" not in event:
@@ -81,8 +82,11 @@ class Session:
         if outcome["status"] == "worked":
             self.earlier, self.since_edit = extended(self.earlier, self.since_edit, started.get("heads", []))
             self.stood_down += [rule_id for rule_id in started.get("tested", ()) if rule_id not in self.stood_down]
-        elif outcome["status"].startswith("failed") and outcome.get("symptom") not in (WORK, OUTAGE) and self.stopped:
-            self.stopped.pop(attempt(call, agent), None)  # The rule was right: it may stop this call again.
+        elif outcome["status"] in FAILED and self.stopped:
+            from observe.symptoms import OUTAGE, WORK
+
+            if outcome.get("symptom") not in (WORK, OUTAGE):
+                self.stopped.pop(attempt(call, agent), None)  # The rule was right: it may stop this call again.
         if outcome["status"] in ("worked", *FAILED):
             note_files(started.get("files", {}), self, worked=outcome["status"] == "worked")
         if outcome["status"] in ("worked", "unknown", "cancelled", *FAILED):

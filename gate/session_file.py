@@ -13,6 +13,7 @@ if TYPE_CHECKING:
 
 KEPT_SECONDS = 7 * 24 * 3600
 _FOLDER = "sessions"
+_SHAPES = {name: type(value) for name, value in Session().stored().items()}
 
 
 class SessionFile:
@@ -24,9 +25,7 @@ class SessionFile:
     def __enter__(self) -> Session:
         stored = self._record.__enter__()
         # Another release's value of another shape would break every event for the rest of the session.
-        fitting = {
-            name: stored[name] for name, new in Session().stored().items() if type(stored.get(name)) is type(new)
-        }
+        fitting = {name: value for name, value in stored.items() if type(value) is _SHAPES.get(name)}
         self._session = Session(fitting, self._record.lasting)
         return self._session
 

@@ -6,12 +6,11 @@ Most are JSON. One that every event rewrites is packed with marshal, which takes
 from __future__ import annotations
 
 import marshal
-import os
 from binascii import crc32
 
 from observe.files import Locked, open_to_read
 from observe.lean import dumps, loads
-from observe.withheld import find_withheld, without
+from observe.secrets_folder import withholds_any
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -59,10 +58,21 @@ class Record:
 
     def _encoded(self) -> bytes:
         packed = _packed(self.content) if self.path.endswith(_PACKED) else b""
-        if packed and not find_withheld(self._home, packed):
+        if packed and not self._withheld(packed):
             return _PACKED_HEAD + crc32(packed).to_bytes(4) + packed
         text = dumps(self.content)
-        return dumps(without(self.content, found)) if (found := find_withheld(self._home, text)) else text
+        if not (found := self._withheld(text)):
+            return text
+        from observe.withheld import without
+
+        return dumps(without(self.content, found))
+
+    def _withheld(self, encoded: bytes) -> list[str]:
+        if not withholds_any(self._home):
+            return []
+        from observe.withheld import find_withheld
+
+        return find_withheld(self._home, encoded)
 
 
 class _Copy(Record):
@@ -98,8 +108,7 @@ def _decoded(data: bytes) -> Json:
 
 def _save(held: Locked, content: bytes, old_length: int = 0) -> bytes:
     held.file.seek(0)
-    held.file.write(content)
-    held.file.flush()
+    held.write(content)
     if len(content) < old_length:
         held.file.truncate()
     return content
@@ -117,5 +126,5 @@ class Shelf:
         safe = name[-150:]
         if not safe.replace("-", "").isalnum():
             safe = "".join(character if character.isalnum() or character == "_" else "-" for character in safe)
-        path = os.path.join(self.home, folder, safe + (_PACKED if is_packed else ".json"))
+        path = f"{self.home}/{folder}/{safe}{_PACKED if is_packed else '.json'}"
         return self._copies.setdefault(path, _Copy(path)) if self.dry else Record(path, self.home)

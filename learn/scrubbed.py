@@ -8,8 +8,9 @@ from pathlib import Path
 from observe.errors import ScarError
 from observe.event import Event, Json
 from observe.log import timestamp
+from observe.secrets_folder import scrubbed_file
 from observe.state_files import read_state, write_state
-from observe.withheld import WITHHELD_FORMAT, find, fingerprint, scrubbed_file
+from observe.withheld import WITHHELD_FORMAT, find, fingerprint
 
 # Every event is searched for every value, so needless hashes must be rare.
 _CHECKSUM_BITS = 20

@@ -16,6 +16,7 @@ PRIVATE_FILE = 0o600
 PRIVATE_FOLDER = 0o700
 PRIVATE_UMASK = 0o077  # For the files that a library makes.
 _LONGEST_PAUSE = 0.01
+_USUAL_BYTES = 8192  # Making room for the most would take longer than reading does.
 
 if sys.platform == "win32":
     import msvcrt
@@ -69,6 +70,19 @@ def open_to_read(path: str, buffering: int = -1) -> BinaryIO:
     return open(path, "rb", buffering, opener=_open_plain)
 
 
+def read_start(path: str, limit: int) -> bytes:
+    """Empty if it cannot be read. Every event reads a few small files, and a file object would double their cost."""
+    try:
+        descriptor = _open_plain(path, os.O_RDONLY)
+        try:
+            start = os.read(descriptor, min(limit, _USUAL_BYTES))
+            return start + os.read(descriptor, limit - len(start)) if len(start) == _USUAL_BYTES else start
+        finally:
+            os.close(descriptor)
+    except OSError:
+        return b""
+
+
 def make_folder(path: str) -> None:
     """Like makedirs, whose mode would apply to the last folder only."""
     if path and not os.path.isdir(path):
@@ -107,7 +121,7 @@ class Locked:
     """
 
     def __init__(self, path: str | os.PathLike[str], patience: float | None = None) -> None:
-        self.file = open(_open_private(os.fspath(path), os.O_RDWR), "r+b")  # noqa: SIM115
+        self.file = open(_open_private(os.fspath(path), os.O_RDWR), "r+b", buffering=0)  # noqa: SIM115
         self.is_held = False
         self._patience = patience
 
@@ -124,17 +138,21 @@ class Locked:
     def __exit__(self, *_: object) -> None:
         self.file.close()
 
+    def write(self, content: bytes) -> None:
+        """Unbuffered, so that nothing is left to write once it has failed."""
+        while content:
+            content = content[os.write(self.file.fileno(), content) :]
+
 
 def append_lines(path: str | os.PathLike[str], lines: bytes) -> None:
     with Locked(path) as held:
-        descriptor = held.file.fileno()  # Unbuffered, so that nothing is left to write once it has failed.
+        descriptor = held.file.fileno()
         if size := os.lseek(descriptor, 0, os.SEEK_END):
             os.lseek(descriptor, -1, os.SEEK_END)
             if os.read(descriptor, 1) != b"\n":  # A killed writer's torn line must not swallow ours.
                 lines = b"\n" + lines
         try:
-            while lines:
-                lines = lines[os.write(descriptor, lines) :]
+            held.write(lines)
         except OSError:  # A full disk takes a part, and only then refuses.
             os.ftruncate(descriptor, size)
             raise

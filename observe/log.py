@@ -7,7 +7,7 @@ import time
 
 from observe.files import Locked, append_lines, open_to_read, write_atomically
 from observe.lean import dumps, loads
-from observe.withheld import find_withheld, without
+from observe.secrets_folder import withholds_any
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -20,7 +20,7 @@ PATIENCE_SECONDS = 1.0
 
 
 def log_folder(home: str) -> str:
-    return os.path.join(home, "log")
+    return f"{home}/log"
 
 
 def timestamp() -> str:
@@ -30,21 +30,25 @@ def timestamp() -> str:
 
 def log_lock(home: str, patience: float | None = None) -> Locked:
     """Held for a moment by whoever adds to a JSONL file of the log, or replaces or removes one."""
-    return Locked(os.path.join(home, "log.lock"), patience)
+    return Locked(f"{home}/log.lock", patience)
 
 
 def _waiting_folder(home: str) -> str:
-    return os.path.join(home, "log-waiting")
+    return f"{home}/log-waiting"
 
 
 def _storable(home: str, lines: bytes) -> bytes:
+    if not withholds_any(home):
+        return lines
+    from observe.withheld import find_withheld, without
+
     if withheld := find_withheld(home, lines):
         return b"".join(dumps(without(loads(line), withheld)) + b"\n" for line in lines.splitlines())
     return lines
 
 
 def _today_file(home: str) -> str:
-    return os.path.join(log_folder(home), f"{timestamp()[:10]}.jsonl")
+    return f"{log_folder(home)}/{timestamp()[:10]}.jsonl"
 
 
 def _move_waiting(home: str) -> None:

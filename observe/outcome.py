@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from observe.diagnosis import diagnose, without_colours
 from observe.errors import UnreadableCall
 from observe.excerpt import TEXT_CHARACTERS, excerpt, input_secrets, text_secrets
 
@@ -24,6 +23,10 @@ def _line_excerpt(start: str, output: str, known: list[str]) -> str:
 def outcome_event(call_id: str, call: Call, status: Status, output: str) -> Event:
     """`status` is the client's view. Output is kept only where something went wrong."""
     event: Event = {"type": "outcome", "id": call_id, "status": status}
+    if status in ("worked", "unknown") and not call.command:
+        return event
+    from observe.diagnosis import diagnose, without_colours
+
     diagnosis = None
     if status == "failed" or (status == "worked" and call.command):
         try:

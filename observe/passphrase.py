@@ -7,7 +7,8 @@ import os
 from observe.errors import NewerFormat, ScarError
 from observe.files import write_atomically
 from observe.lean import dumps, loads
-from observe.withheld import WITHHELD_FORMAT, find, fingerprint, passphrase_file
+from observe.secrets_folder import passphrase_file
+from observe.withheld import WITHHELD_FORMAT, find, fingerprint
 
 SHORTEST, LONGEST = 12, 100
 _CHECKSUM_BITS = 13

@@ -4,26 +4,16 @@ from __future__ import annotations
 
 import os
 
-from observe.files import open_to_read
+from observe.files import read_start
 from observe.paths import has_drive, resolve
 
 # How a reftable, which git may use in place of ref files, begins HEAD's record: naming a branch, and detached.
 _SYMBOLIC_HEAD, _DETACHED_HEAD = b"\0\x23HEAD", b"\0\x21HEAD"
 _READ_BYTES = 1024 * 1024
-_USUAL_BYTES = 8192  # Making room for the most would take longer than reading does.
-
-
-def _read_bytes(path: str) -> bytes:
-    try:
-        with open_to_read(path, buffering=0) as file:
-            start = file.read(_USUAL_BYTES)
-            return start + file.read(_READ_BYTES) if len(start) == _USUAL_BYTES else start
-    except OSError:
-        return b""
 
 
 def _read(path: str) -> str:
-    return _read_bytes(path).decode("utf-8", "replace").strip()
+    return read_start(path, _READ_BYTES).decode("utf-8", "replace").strip()
 
 
 def _number_at(data: bytes, at: int) -> tuple[int, int]:
@@ -38,7 +28,7 @@ def _number_at(data: bytes, at: int) -> tuple[int, int]:
 
 def _reftable_head(folder: str) -> str:
     for name in reversed(_read(f"{folder}/tables.list").split()):  # The newest table wins.
-        table = _read_bytes(f"{folder}/{name}")
+        table = read_start(f"{folder}/{name}", _READ_BYTES)
         if record := table.partition(_SYMBOLIC_HEAD)[2]:
             length, start = _number_at(record, _number_at(record, 0)[1])
             return record[start : start + length].decode("utf-8", "replace")

@@ -12,6 +12,7 @@ from binascii import crc32
 
 from observe.files import open_to_read
 from observe.lean import dumps, loads
+from observe.secrets_folder import passphrase_file, scrubbed_file
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -20,20 +21,11 @@ if TYPE_CHECKING:
 
     from observe.event import Json
 
-SECRETS_FOLDER = "secrets"
 WITHHELD_FORMAT = 1
 SHORTEST_VALUE = 6
 # An excerpt's cut may have left a part of a value. Less of it than this tells little, and may well be other text.
 SHORTEST_PART = 8
 _LOWEST_BIT = b"\0\1" * 128
-
-
-def passphrase_file(home: str) -> str:
-    return os.path.join(home, SECRETS_FOLDER, "passphrase.json")
-
-
-def scrubbed_file(home: str) -> str:
-    return os.path.join(home, SECRETS_FOLDER, "scrubbed.json")
 
 
 def _hash(text: bytes, salt: bytes) -> str:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from gate.shelf import Shelf
 from observe.errors import ScarError
-from observe.withheld import SECRETS_FOLDER
+from observe.secrets_folder import SECRETS_FOLDER
 
 _RECORD = "link-1"
 

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from gate.shelf import Record, Shelf
 from observe.errors import ScarError
-from observe.withheld import SECRETS_FOLDER
+from observe.secrets_folder import SECRETS_FOLDER
 
 OWNER = ""  # The name of the user whose home is served.
 _RECORD = "server-1"

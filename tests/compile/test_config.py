@@ -82,6 +82,12 @@ def test_a_project_adds_paths_and_replaces_other_values(project):
     assert found["strikes"] == {"fade_hours": 1, "end_run_at": 9, "tell_person_at": 3}
 
 
+def test_an_index_that_is_kept_gives_each_project_its_own_settings(project, home):
+    configure('secret_paths = ["~/a"]\n[project."~/project"]\nsecret_paths = ["./b"]')
+    index, folders = Index(str(scar_home())), [project, make_repository(home / "other"), project]
+    assert [len(index.settings(locate(str(folder)))["secret_paths"]) for folder in folders] == [2, 1, 2]
+
+
 @pytest.mark.parametrize(
     ("text", "line", "cause"),
     [
