@@ -1,5 +1,6 @@
 """The hook's short cuts must change nothing but its speed."""
 
+import json
 import shutil
 import subprocess
 import sys
@@ -8,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from observe.home import BUNDLE
-from tests.helpers import scar
+from tests.helpers import decision, hook, pre, scar, scar_home
 
 
 def python(code, *folders):
@@ -49,9 +50,33 @@ def test_a_pack_that_is_cut_short_is_written_again(copy, kept):
     assert pack.stat().st_size > len(whole) * 0.9
 
 
+def test_the_pack_drops_only_what_a_type_checker_reads(copy):
+    (copy / "observe/greet.py").write_text(
+        "from __future__ import annotations\n"
+        "from typing import NamedTuple\n"
+        "TYPE_CHECKING = False\n"
+        "if TYPE_CHECKING: from elsewhere import Word\n"
+        "class Greeting(NamedTuple): word: Word = 'hello'\n"
+        "def main(greeting: Greeting = Greeting()) -> Word: print(greeting, bool(main.__annotations__))"
+    )
+    runs = [python("from gate.start import run; run('observe.greet')", copy) for _ in range(2)]
+    assert runs == ["Greeting(word='hello') True", "Greeting(word='hello') False"]
+
+
+def test_a_read_after_a_block_loads_nothing_that_only_a_failure_or_a_block_needs(project, builtin_index):
+    assert decision(hook(pre("git push --force origin main"))) == "deny"
+    read = json.dumps(pre({"file_path": "README.md"}, "Read")).encode()
+    loaded = python(f"from gate.hook import respond; respond({str(scar_home())!r}, {read!r}); print(*sys.modules)")
+    needless = {"observe.shell", "observe.diagnosis", "observe.withheld", "gate.messages", "gate.overrides"}
+    assert "gate.codes" in loaded.split()
+    assert needless.isdisjoint(loaded.split())
+
+
 def test_the_rest_of_os_loads_when_it_is_asked_for():
     code = """
-import gate.start, os
+from observe.lean import defer_os
+defer_os()
+import os
 print(os.environ["NAME"], os.path.isdir("/"), "_collections_abc" in sys.modules)
 import subprocess, pathlib, tempfile, shutil
 print(os.environ["NAME"], subprocess.call(["true"]), os.getenv("NAME"), os.path.__name__)
