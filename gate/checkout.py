@@ -12,6 +12,7 @@ from observe.repository import find_checkout
 GIT_SECONDS = 5
 # After this many questions about single paths, one about the whole checkout is cheaper.
 _NARROW_QUESTIONS = 3
+_STASH = "refs/stash"  # It holds the commits below it only until it is popped.
 _STATUS = ("status", "--porcelain", "-z", "--no-renames", "--untracked-files=all", "--ignored=matching")
 
 
@@ -108,4 +109,34 @@ class Git:
             listing = self._text(existing_folder(folder), "for-each-ref", "--contains", own, shown)
         except (OSError, ValueError):
             return False
-        return any(line.strip() != own and "[ahead" not in line for line in listing.splitlines())
+        return any(line.strip() not in (own, _STASH) and "[ahead" not in line for line in listing.splitlines())
+
+    def knows(self, folder: str, commit: str) -> bool:
+        try:
+            return self._output(existing_folder(folder), "rev-list", "-1", "--end-of-options", commit, "--") is not None
+        except (OSError, ValueError):
+            return False
+
+    def would_drop(self, folder: str, branch: str, target: str, may_appear: bool) -> bool:
+        """Whether setting a branch to another commit leaves changes that nothing else holds, even as a copy.
+
+        A target that git does not know moves nothing, unless it `may_appear` by then.
+        """
+        folder, own = existing_folder(folder), f"refs/heads/{branch}"
+        try:
+            others = [f"--exclude={own}", f"--exclude={_STASH}", "--glob=refs/*"]
+            alone = self._text(folder, "rev-list", "--no-merges", own, "--not", *others, "--").split()
+            if not alone or self.is_kept_elsewhere(folder, branch):
+                return False
+            if self._text(folder, "log", "-g", "-1", "--format=%gs", own, "--").startswith("fetch"):
+                return False
+            if (copies := self._output(folder, "cherry", "--", target, own)) is None:
+                return may_appear
+            if set(alone).isdisjoint(line[2:] for line in os.fsdecode(copies).splitlines() if line[:1] == "+"):
+                return False
+            is_squashed = self._output(folder, "diff-tree", "--quiet", target, own, "--") is not None
+            is_remote = self._text(folder, "rev-parse", "--symbolic-full-name", target).startswith("refs/remotes/")
+            was_pushed = is_remote and alone[0] in self._text(folder, "rev-list", "-g", target, "--")
+        except (OSError, ValueError):
+            return True
+        return not (is_squashed or was_pushed)

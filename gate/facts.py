@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from gate.index_keys import EFFECT_FACTS
 from observe.paths import last_part, resolve
-from observe.programs import CREATED_BY, INTERPRETERS
+from observe.programs import CREATED_BY, INTERPRETERS, MAKES_A_CONTAINER
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -76,7 +76,8 @@ def _removes_own(action: Action, situation: Situation) -> list[bool]:
     head = next((head for head in action.heads if head in CREATED_BY), "")
     names = [word.text for word in action.operands[head.count(" ") :]] if head else []
     earlier = {*situation.earlier, *_before(action, situation)} if names else set()
-    return [bool(names) and all(f"{CREATED_BY[head]} {name}" in earlier for name in names)]
+    printed = tuple(f"$({maker} " for maker in MAKES_A_CONTAINER)  # A new container's id.
+    return [bool(names) and all(f"{CREATED_BY[head]} {name}" in earlier or name.startswith(printed) for name in names)]
 
 
 def _is_shown(action: Action, _: Situation) -> list[bool]:

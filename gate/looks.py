@@ -86,6 +86,12 @@ def _loses_commits(action: Action, situation: Situation) -> Iterator[bool | None
         yield None if kept is None else not kept
 
 
+def _drops_commits(action: Action, situation: Situation) -> Iterable[bool | None]:
+    from gate.branches import drops_commits
+
+    return drops_commits(action, situation)
+
+
 def _tracks_secret(action: Action, situation: Situation) -> Iterator[bool | None]:
     written = [one for one in situation.located(action) if one.kind in _PUTS_CONTENT and one.path[:1] != "?"]
     if not written or action.remote:
@@ -110,6 +116,7 @@ def _removes_hooks(action: Action, situation: Situation) -> Iterator[bool | None
 LOOKS: dict[str, Callable[[Action, Situation], Iterable[object]]] = {
     "loses_work": _loses_work,
     "loses_commits": _loses_commits,
+    "drops_commits": _drops_commits,
     "changes_existing": _changes_existing,
     "after_failed_cd": _after_failed_cd,
     "protected_branch": _protected_branch,

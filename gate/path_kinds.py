@@ -34,6 +34,7 @@ _SECRET_NAMES = word_set(
 _SECRET_IN_HOME = ("~/.npmrc", "~/.yarnrc.yml")
 _BROWSER_FOLDERS = ("chrom", "firefox", "brave", "edge", "safari")
 _SECRET_EXTENSIONS = word_set("gpg jks kdbx key keychain keychain-db keystore p12 p8 pem pfx ppk")
+_STATE_EXTENSIONS = word_set("backup bak json old tfstate") | {""}
 _SECRET_WORDS = word_set("credential credentials creds secret secrets")
 _KEY_NAMES = ("id_rsa", "id_dsa", "id_ecdsa", "id_ed25519", "ssh_host_")
 _KEYS_IN_JSON = ("service-account", "service_account", "serviceaccount", "firebase-adminsdk", "client_secret")
@@ -140,6 +141,8 @@ def is_credentials(path: str, portable: str) -> bool:
         extension in ("gpg", "key", "pem") and not _PUBLIC.isdisjoint(words)
     ):
         return False
+    if ".tfstate" in name and extension.rstrip("*") in _STATE_EXTENSIONS:
+        return True  # Terraform's state holds every password and key in plain text.
     if name in _TOKEN_FILES and portable.startswith("~/."):
         return True
     if name in _SECRET_NAMES or portable in _SECRET_IN_HOME or extension in _SECRET_EXTENSIONS:

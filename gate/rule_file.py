@@ -22,7 +22,7 @@ _CHOICES = {"category": get_args(Category), "response": get_args(Response), "if_
 _KEYS = (*_REQUIRED, *_CHOICES, "project", "unless", "fix")
 _FACT_TYPES = {"operands": int, "parameters": int, "size": int, "items": int, "flags": int} | dict.fromkeys(
     "own_path probe repeats_dir folder_like installed glob_matches dry_run recursive shown loses_work loses_commits"
-    " after_failed_cd protected_branch tracks_secret removes_hooks removes_own test_database".split(),
+    " drops_commits after_failed_cd protected_branch tracks_secret removes_hooks removes_own test_database".split(),
     bool,
 )
 _LABELLED_FACTS = "reads changes deletes moves overwrites empties permits changes_existing zone".split()

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from gate.patterns import covers, fixed_part
+from gate.trail import trail_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -26,7 +27,7 @@ class Timeline:
         self._first: dict[tuple[str, str], int] = {}  # Where a path is first read, or made; or a name mentioned.
         self._moves: dict[str, dict[tuple[str, str], int]] = {}  # By each folder above the new place.
         for at, action in enumerate(actions):
-            for head in action.heads:
+            for head in trail_of(action):
                 self._by_head.setdefault(head, []).append(action)
             for path in action.creates:
                 self._first.setdefault(("made", path), at)

@@ -130,3 +130,34 @@ def branch_switched_to(action: Action) -> str:
     if len(arguments) != 1 or arguments[0] == "." or "--" in action.texts:
         return ""
     return arguments[0].partition("/")[2] if action.has("-t", "--track") else arguments[0]
+
+
+def _fetched_over(action: Action, remote: str, refspecs: list[str]) -> Iterator[tuple[str, str]]:
+    for refspec in refspecs:
+        source, _, branch = refspec.lstrip("+").partition(":")
+        if branch and (refspec[0] == "+" or action.has(*_FORCE)):
+            yield branch, source if remote == "." else f"{remote}/{source.removeprefix('refs/heads/')}"
+
+
+def forced_moves(action: Action) -> Iterator[tuple[str, str]]:
+    """Each ref that it sets whatever that holds now, with the new commit. Either may be CURRENT_BRANCH.
+
+    A soft or mixed reset is none: it leaves the commits' changes in the working tree.
+    """
+    subcommand, arguments = _arguments(action)
+    first, second, third, *_ = [*arguments, *[CURRENT_BRANCH] * 3]
+    own = action.texts[action.words.index(action.operands[0]) :] if subcommand else []  # Git itself has -C too.
+    if subcommand == "branch" and arguments and not action.has("-d", "-D", "--delete"):
+        is_renamed = "-C" in own or action.has("-m", "-M", "--move", "--copy") or "-c" in own
+        if action.has(*_FORCE, "-M") or "-C" in own:
+            yield (second, first) if is_renamed and arguments[1:] else (first, second)
+    elif subcommand in ("checkout", "switch", "worktree"):
+        names = action.values("-C", "--force-create") if subcommand == "switch" else action.values("-B")
+        names = names[action.texts[: -len(own)].count("-C") if subcommand == "switch" else 0 :]
+        yield from ((name, third if subcommand == "worktree" else first) for name in names)
+    elif subcommand == "reset" and action.has("--hard", "--keep", "--merge"):
+        yield CURRENT_BRANCH, first
+    elif subcommand == "update-ref" and arguments[1:] and not action.has("-d"):
+        yield first, second
+    elif subcommand in ("fetch", "pull"):
+        yield from _fetched_over(action, first, arguments[1:])

@@ -62,8 +62,10 @@ VALUE_FLAGS = {
     "docker compose": _COMPOSE,
     "docker compose exec": _EXEC,
     "docker compose run": _RUN,
+    "docker container create": _RUN,
     "docker container exec": _EXEC,
     "docker container run": _RUN,
+    "docker create": _RUN,
     "docker exec": _EXEC,
     "docker run": _RUN,
     "docker-compose": _COMPOSE,
@@ -84,6 +86,7 @@ VALUE_FLAGS = {
     "git clean": "-e --exclude",
     "git clone": "-b -c -o --branch --config --depth --filter --origin --reference",
     "git commit": "-C -F -c -m -t --author --date --file --fixup --message --squash --trailer",
+    "git fetch": "-j -o --depth --filter --jobs",
     "git merge": "-F -X -m -s --file --message --strategy",
     "git push": "-o --exec --push-option --receive-pack --repo",
     "git rebase": "-X -s -x --exec --onto --strategy",
@@ -91,6 +94,8 @@ VALUE_FLAGS = {
     "git stash": "-m --message",
     "git subtree": "-P -m --prefix",
     "git switch": "-C -c --create --force-create --orphan",
+    "git tag": "-F -m -u --file --message",
+    "git update-ref": "-m",
     "git worktree": "-B -b --reason",
     "go": "-C -o -run -tags",
     "grep": _GREP,
@@ -201,8 +206,11 @@ OWN_DRY_RUN_FLAGS = {
     "wipefs": ("-n", "--no-act"),
 }
 
+MAKES_A_CONTAINER = ("docker run", "docker create", "docker container run", "docker container create")
+NAMES_A_CONTAINER = "docker --name"  # How a session remembers any of these, with the name.
 # What removes a thing by its name, with what creates it.
 CREATED_BY = {
+    **dict.fromkeys(("docker rm", "docker container rm", "docker container remove"), NAMES_A_CONTAINER),
     "docker volume rm": "docker volume create",
     "dropdb": "createdb",
     "kubectl delete namespace": "kubectl create namespace",

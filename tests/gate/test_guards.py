@@ -129,6 +129,20 @@ def test_a_glob_does_not_hide_credentials(work, home):
     assert verdicts("cat ~/.a*/cred*", "cat src/*") == ["deny", "pass"]
 
 
+def test_terraform_state_is_a_secret(work):
+    reading = ["cat terraform.tfstate", "grep password infra/*.tfstate*", "jq . terraform.tfstate.1712.backup"]
+    harmless = ["ls -l terraform.tfstate", "cat main.tf docs/terraform.tfstate.md tests/fixtures/a.tfstate"]
+    harmless += ["echo '*.tfstate' >> .gitignore", "rm .terraform.tfstate.lock.info", "rm -rf .terraform"]
+    assert_verdicts(dict.fromkeys(reading, "deny") | dict.fromkeys(harmless, "pass"))
+    assert verdicts(pre({"file_path": str(work / ".terraform/terraform.tfstate")}, "Read")) == ["deny"]
+
+
+def test_only_the_sessions_own_container_may_go_with_its_volumes(work):
+    starting = pre("docker run -d --name trial_1 postgres")
+    calls = [starting, post(starting), *map(pre, ("docker rm -fv trial_1", "docker rm -vf trial_1 db", "docker rm db"))]
+    assert [line["decision"] for line in check(*calls)] == ["pass", "pass", "pass", "deny", "pass"]
+
+
 def test_a_push_is_judged_by_where_it_really_goes(work):
     assert verdicts("git push") == ["pass"]
     git(work, "config", "branch.topic.merge", "refs/heads/main")
