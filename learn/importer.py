@@ -9,11 +9,10 @@ from pathlib import Path
 import pyarrow as pa
 
 from learn.followed import follow
-from learn.scrubbed import scrubbed_projects, without_projects
+from learn.scrubbed import scrubbed_projects
 from learn.store import Database, load_log, open_store
-from learn.transcript_files import find_files, read_files
+from learn.transcript_files import Entry, find_files, read_files
 from observe import log
-from observe.event import Event
 from observe.histories import history_folders
 
 _BATCH_EVENTS = 200_000
@@ -34,28 +33,22 @@ class ImportSummary:
     skipped: Counter[str] = field(default_factory=Counter)
 
 
-def _add_new(home: str, events: Sequence[Event], database: Database, summary: ImportSummary) -> None:
+def _add_new(home: str, entries: Sequence[Entry], database: Database, summary: ImportSummary) -> None:
     """An outcome that is known to be unknown may still be bettered."""
-    database.register("offered", pa.table({"id": pa.array([_clean(event["id"]) for event in events], pa.string())}))
+    database.register("offered", pa.table({"id": pa.array([name for _, name, _, _ in entries], pa.string())}))
     known = {(kind, name): is_final for kind, name, is_final in database.execute(_KNOWN).fetchall()}
     fresh = []
-    for event in events:
-        key, is_final = (event["type"], _clean(event["id"])), event.get("status") != "unknown"
-        is_new = key not in known or (is_final and not known[key])
+    for kind, name, is_final, line in entries:
+        is_new = (kind, name) not in known or (is_final and not known[kind, name])
         if is_new:
-            known[key] = is_final
-            fresh.append(event)
-        if event["type"] == "call":
+            known[kind, name] = is_final
+            fresh.append(line)
+        if kind == "call":
             summary.new_calls += is_new
             summary.known_calls += not is_new
     for start in range(0, len(fresh), _EVENTS_AT_A_TIME):
-        log.append(home, fresh[start : start + _EVENTS_AT_A_TIME])
+        log.append_encoded(home, b"".join(fresh[start : start + _EVENTS_AT_A_TIME]))
     load_log(database, home)
-
-
-def _clean(text: str) -> str:
-    """As the log spells a lone surrogate."""
-    return text if text.isascii() else text.encode("utf-8", "replace").decode()
 
 
 def _key(path: Path) -> str:
@@ -77,20 +70,16 @@ def import_transcripts(home: str, paths: Sequence[Path], progress: Progress = it
         states = {path: _state(path) for path in files}
         changed = [path for path in files if before.get(_key(path)) != states[path]]
         summary.unchanged_files = len(files) - len(changed)
-        done, batch = [], list[Event]()
-        for path, transcripts in zip(progress(changed), read_files(changed), strict=True):
+        done, batch = [], list[Entry]()
+        for path, transcripts in zip(progress(changed), read_files(changed, scrubbed), strict=True):
             done.append(path)
             for transcript in transcripts:
                 summary.skipped += transcript.skipped
-                if transcript.events is None:
+                if transcript.entries is None:
                     done.pop()
                     continue
                 summary.files += 1
-                batch += (kept := without_projects(transcript.events, scrubbed))
-                left_out = {"files without a conversation": int(not transcript.events)}
-                summary.skipped += Counter(
-                    left_out | {"events of a scrubbed project": len(transcript.events) - len(kept)}
-                )
+                batch += transcript.entries
                 if len(batch) > _BATCH_EVENTS:
                     _add_new(home, batch, database, summary)
                     batch = []

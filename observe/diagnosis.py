@@ -97,7 +97,7 @@ def diagnose(call: Call, output: str, exited_cleanly: bool = False) -> Diagnosis
     text = without_colours(output) + "\n"
     symptoms = SHELL_SYMPTOMS + (CRASHES if exited_cleanly else ()) if call.command else TOOL_SYMPTOMS
     for kind, keyword, pattern in symptoms:
-        if keyword not in text or (exited_cleanly and kind == OUTAGE):
+        if (exited_cleanly and kind == OUTAGE) or keyword not in text:
             continue
         import re
 

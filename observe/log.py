@@ -66,9 +66,17 @@ def collect_waiting(home: str) -> None:
         _move_waiting(home)
 
 
+def line_of(event: Event) -> bytes:
+    return dumps({"v": LOG_FORMAT, **event}) + b"\n"
+
+
 def append(home: str, events: Iterable[Event]) -> None:
+    append_encoded(home, b"".join(map(line_of, events)))
+
+
+def append_encoded(home: str, lines: bytes) -> None:
     """A stopped process may keep the lock. The lines then wait in a file of their own for the next writer."""
-    if lines := b"".join(dumps({"v": LOG_FORMAT, **event}) + b"\n" for event in events):
+    if lines:
         lines = _storable(home, lines)
         with log_lock(home, PATIENCE_SECONDS) as lock:
             if lock.is_held:

@@ -7,7 +7,7 @@ pattern could match.
 from __future__ import annotations
 
 from observe import secret_patterns as patterns
-from observe.secret_patterns import is_doubtful_name, is_secret_name, regex
+from observe.secret_patterns import is_doubtful_name, is_secret_name, regex, remembering
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -35,10 +35,10 @@ def redact(text: str, known: Sequence[str] = ()) -> str:
     """The text with each secret value replaced by REDACTED. `known` are secrets that were seen elsewhere."""
     # One replacement can uncover another, so only a text that no longer changes is returned.
     for _ in range(_MAX_PASSES):
-        spans = _secrets(text)
-        if spans or known:
-            spans += _places([*known, *distinctive([text[start:end] for start, end in spans])], text)
-        cleaned = _replace(text, spans)
+        if not (spans := _secrets(text)) and not known:
+            return text
+        repeats = _places([*known, *distinctive([text[start:end] for start, end in spans])], text)
+        cleaned = _replace(text, [*spans, *repeats])
         if cleaned == text:
             return text
         text = cleaned
@@ -123,7 +123,8 @@ def _replace(text: str, spans: list[Span]) -> str:
     return "".join(pieces) + text[done:]
 
 
-def _secrets(text: str) -> list[Span]:
+@remembering
+def _secrets(text: str) -> Sequence[Span]:
     lowered = text.lower()
     # One byte for each character, so that positions carry over.
     narrow = text.encode("ascii", "replace")
@@ -149,10 +150,11 @@ def _is_mixed(run: bytes) -> bool:
 
 
 def _vendor_tokens(text: str, lowered: str) -> Iterator[Span]:
-    lowered = lowered.replace("task-", "")  # Common, and it ends like OpenAI's prefix.
+    long_words = " ".join([word for word in lowered.split() if len(word) >= _RANDOM_RUN])
+    long_words = long_words.replace("task-", "")  # Common, and it ends like OpenAI's prefix.
     for keywords, pattern in patterns.VENDOR_TOKENS.values():
         for keyword in keywords:
-            if keyword in lowered:
+            if keyword in long_words:
                 yield from (match.span() for match in regex(f"{patterns.TOKEN_START}(?:{pattern})").finditer(text))
                 break
 

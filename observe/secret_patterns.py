@@ -11,7 +11,11 @@ from observe.lean import name_words
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Callable
     from re import Pattern
+    from typing import TypeVar
+
+    Answer = TypeVar("Answer")
 
 # A letter may come before a token when it ends an escape: `\n`, `%3D` or a colour code.
 TOKEN_START = r"(?:(?<![A-Za-z0-9])|(?<=\\[nrt])|(?<=%[0-9A-F]{2})|(?<=[0-9]m))"
@@ -308,6 +312,7 @@ HARMLESS_VALUES = frozenset(
 WORDS = r"(?:(?:[A-Z]?[a-z]{2,}+|[A-Z]{2,}+(?![a-z])|[_./:-])++)"
 
 _MAX_NAME = 100
+_REMEMBERED_TEXTS, _REMEMBERED_CHARACTERS = 20_000, 1000
 _compiled: dict[str, Pattern[str]] = {}
 
 
@@ -319,6 +324,23 @@ def regex(pattern: str) -> Pattern[str]:
     return _compiled[pattern]
 
 
+def remembering(ask: Callable[[str], Answer]) -> Callable[[str], Answer]:
+    """An import or a server meets the same names, paths and commands again and again."""
+    answers: dict[str, Answer] = {}
+
+    def remembered(text: str) -> Answer:
+        if (answer := answers.get(text)) is None:
+            answer = ask(text)
+            if len(answers) >= _REMEMBERED_TEXTS:
+                answers.clear()
+            if len(text) <= _REMEMBERED_CHARACTERS:
+                answers[text] = answer
+        return answer
+
+    return remembered
+
+
+@remembering
 def is_secret_name(name: str) -> bool:
     """Whether a key, variable or parameter of this name holds a secret."""
     words = _words(name)
@@ -332,6 +354,7 @@ def is_secret_name(name: str) -> bool:
     return last in SECRET_WORDS or last.endswith(SECRET_ENDINGS)
 
 
+@remembering
 def is_doubtful_name(name: str) -> bool:
     words = _words(name)
     if not {"pub", "public", "publishable"}.isdisjoint(words[-2:]):

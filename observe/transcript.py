@@ -15,7 +15,7 @@ from observe.lean import loads
 from observe.place import Place, locate
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)
 class Origin:
     """Who wrote a row, where and when."""
 
@@ -46,7 +46,9 @@ class Origin:
 
 def _utc(text: str) -> str:
     try:
-        time = datetime.fromisoformat(text.strip().upper())
+        time = datetime.fromisoformat(text := text.strip().upper())
+        if text[4:20:3] + text[23:] == "--T::.Z":  # As clients write it, and as the log does.
+            return text
         time = time.astimezone(UTC) if time.tzinfo else time
     except (ValueError, OverflowError):
         return ""
@@ -72,7 +74,7 @@ class Reader:
     def _rows(self, lines: Iterable[bytes]) -> Iterator[Json]:
         for line in lines:
             try:
-                row = loads(line) if line.strip() else {}
+                row = {} if line.isspace() else loads(line)
             except ValueError:
                 row = None
             if isinstance(row, dict):
