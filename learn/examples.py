@@ -8,8 +8,7 @@ from typing import Any
 from gate.examples import fires
 from gate.rule import Example, Rule
 from learn.history import History, Logged
-from learn.sieves import wide_sieve
-from learn.trials import Trial, could_match, situation_for, uses_sequence
+from learn.trials import Trial, near_calls, situation_for, uses_sequence
 from observe.call import Call
 
 EXAMPLES = 3
@@ -62,7 +61,7 @@ def failing_examples(rule: Rule, failures: Sequence[Trial], history: History) ->
 
 
 def passing_examples(rule: Rule, like: Logged, repaired: list[Logged], history: History) -> dict[Logged, Example]:
-    pool = [*history.following(like, 20), *could_match(rule, history, wide_sieve)[-_COMPARED:]]
+    pool = [*history.following(like, 20), *near_calls(rule, history)]
     similarity = SequenceMatcher(None, b=like.summary.split(), autojunk=False)
 
     def distance(logged: Logged) -> tuple[bool, float]:

@@ -7,13 +7,16 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, fields
 from datetime import date, datetime
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import islice
+from operator import attrgetter
 from pathlib import Path
 from typing import Any
 
+from gate.rule import Condition
 from gate.trail import extended, heads_of
 from gate.world import Situation, World
+from learn.sieves import Sieve, close_sieve, tool_of, wide_sieve
 from learn.store import open_files, open_store
 from learn.tables import Database, show_calls_as_of
 from observe.call import Call
@@ -23,6 +26,7 @@ from observe.place import Place
 
 # A rule is judged on at most this many of the latest calls that could match it.
 MAX_CALLS_FOR_A_RULE = 20_000
+NEAR_CALLS = 200
 # In a scope with more calls than this, only on those of its latest days of activity: enough to see it go stale.
 MANY_CALLS, LATEST_DAYS = 200_000, 40
 # A longer pause after a failure is a person's break.
@@ -36,9 +40,9 @@ _SHADOW_RECORDS = """
     FROM (SELECT unnest(shadow) AS rule, status FROM calls)
     WHERE status IN ('worked', 'failed', 'failed_hidden', 'rejected') GROUP BY rule
 """
-# A text passes if it holds one word of each group. The words are in lower case, and spelled as in JSON.
-Sieve = tuple[tuple[str, ...], ...]
 Trails = tuple[list[str], list[str]]
+_place = lru_cache(maxsize=4096)(Place)
+_UNKNOWN_WORLD = World()
 
 
 @dataclass(eq=False)
@@ -70,7 +74,7 @@ class Logged:
 
     @cached_property
     def call(self) -> Call:
-        place = Place(self.cwd, self.root, self.project, self.home, self.branch)
+        place = _place(self.cwd, self.root, self.project, self.home, self.branch)
         tool_input = json.loads(self.input or "{}")
         call = Call(self.tool, tool_input if isinstance(tool_input, dict) else {}, place)
         try:
@@ -81,7 +85,12 @@ class Logged:
 
     @cached_property
     def situation(self) -> Situation:
-        return Situation(self.call, World(None if self.world == "{}" else json.loads(self.world)))
+        return Situation(self.call, World(json.loads(self.world)) if self.has_answers else _UNKNOWN_WORLD)
+
+    @property
+    def has_answers(self) -> bool:
+        """Whether any check on the world was logged with it."""
+        return self.world != "{}"
 
     @property
     def failed(self) -> bool:
@@ -104,23 +113,27 @@ class Logged:
 _COLUMNS = ", ".join(column.name for column in fields(Logged))
 
 
+def in_order(calls: Iterable[Logged]) -> list[Logged]:
+    return sorted(calls, key=attrgetter("number"))
+
+
 class History:
     def __init__(self, database: Database, now: datetime) -> None:
         self.database = database
         self.now = now
         self._by_id: dict[str, Logged] = {}
-        self._selections: dict[tuple[str, tuple[Any, ...]], list[Logged]] = {}
+        self._selections: dict[tuple[str, tuple[Any, ...], int | None], list[Logged]] = {}
         self._trails: dict[str, Trails] = {}
         self._projects: dict[str, tuple[str, ...]] = {}
         self._days: dict[str, list[date]] = {}
 
     def where(self, condition: str, *values: Any, limit: int | None = MAX_CALLS_FOR_A_RULE) -> list[Logged]:
         """The latest calls that meet a condition in SQL, oldest first."""
-        if (condition, values) not in self._selections:
+        if (key := (condition, values, limit)) not in self._selections:
             query = f"SELECT {_COLUMNS} FROM calls WHERE {condition} ORDER BY number DESC LIMIT ?"
             rows = reversed(self.database.execute(query, [*values, limit]).fetchall())
-            self._selections[condition, values] = [self._by_id.setdefault(row[0], Logged(*row)) for row in rows]
-        return self._selections[condition, values]
+            self._selections[key] = [self._by_id.setdefault(row[0], Logged(*row)) for row in rows]
+        return self._selections[key]
 
     def forget_calls(self) -> None:
         """Frees the memory of those fetched so far."""
@@ -138,8 +151,15 @@ class History:
             self._projects[scope] = tuple(sorted(set(fitting)))
         return self._projects[scope]
 
-    def mentioning(self, scope: str, tool: str, sieve: Sieve) -> list[Logged]:
-        """A cheap first sieve for the matcher. An empty tool lets all through."""
+    def could_meet(self, scope: str, condition: Condition) -> list[Logged]:
+        """A cheap first sieve for the matcher."""
+        return self._mentioning(scope, tool_of(condition), close_sieve(condition), MAX_CALLS_FOR_A_RULE)
+
+    def near(self, scope: str, condition: Condition) -> list[Logged]:
+        """The latest calls that name the same program or file, whether or not they meet it."""
+        return self._mentioning(scope, tool_of(condition), wide_sieve(condition), NEAR_CALLS)
+
+    def _mentioning(self, scope: str, tool: str, sieve: Sieve, limit: int) -> list[Logged]:
         projects = self.projects_in(scope)
         conditions, values = ["time >= ?"], list[object]([self.judged_from(scope)])
         if scope:
@@ -151,7 +171,7 @@ class History:
         for words in sieve:
             conditions.append(f"({' OR '.join(['contains(lower(input), ?)'] * len(words))})")
             values += words
-        return self.where(" AND ".join(conditions), *values)
+        return self.where(" AND ".join(conditions), *values, limit=limit)
 
     def judged_from(self, scope: str) -> date:
         is_large = sum(self.calls_by_project[project] for project in self.projects_in(scope)) > MANY_CALLS

@@ -11,8 +11,7 @@ from learn.examples import EXAMPLES, example_of
 from learn.history import History, Logged
 from learn.plain import slug
 from learn.rephrasings import conditions_for
-from learn.sieves import wide_sieve
-from learn.trials import could_match, run_trials
+from learn.trials import near_calls, run_trials
 from observe.action import Action
 from observe.call import Call
 from observe.errors import ScarError
@@ -92,7 +91,7 @@ def _rephrased(call: Call, action: Action) -> list[Example]:
 
 def _passing(rule: Rule, action: Action, history: History) -> list[Example | str]:
     """Real calls of the same kind that must go on working, and the command as mere text."""
-    neighbours = [logged for logged in could_match(rule, history, wide_sieve)[-200:] if logged.status == "worked"]
+    neighbours = [logged for logged in near_calls(rule, history) if logged.status == "worked"]
     alike = {
         logged.summary: example_of(logged.call, with_branch=True)
         for logged in neighbours

@@ -108,7 +108,7 @@ class Day:
     def rows(self, after: int = 0) -> Iterator[tuple[pa.Table, int]]:
         """The rows past a line, each table with the number of the last line read."""
         for table in self.rolled_rows() if after < self.stamp.lines else ():
-            if len(later := table.filter(pc.field("line_number") > after)):
+            if len(later := rows_after(table, after)):
                 yield later, later["line_number"][-1].as_py()
         count = self.stamp.lines
         for lines in self.lines(self.start):
@@ -145,7 +145,13 @@ def refuse_newer(table: pa.Table) -> pa.Table:
 
 
 def only_events(table: pa.Table) -> pa.Table:
+    if not table["type"].null_count and not table["id"].null_count:
+        return table
     return table.filter(pc.field("type").is_valid() & pc.field("id").is_valid())
+
+
+def rows_after(table: pa.Table, line: int) -> pa.Table:
+    return table.filter(pc.field("line_number") > line) if line else table
 
 
 def stored_events(home: str, since: Mapping[str, int] | None = None) -> Iterator[tuple[pa.Table, Position]]:

@@ -4,11 +4,14 @@ import gc
 from collections import defaultdict
 from collections.abc import Callable, Collection, Sequence
 from datetime import datetime
+from itertools import chain
 
 import pyarrow as pa
 
+from gate.rule import Condition
 from learn.candidate import Candidate
-from learn.history import MAX_CALLS_FOR_A_RULE, History, Logged, Sieve
+from learn.filing import Filing
+from learn.history import MAX_CALLS_FOR_A_RULE, NEAR_CALLS, History, Logged, in_order
 from learn.log_schema import connect
 from learn.tables import Database
 
@@ -78,33 +81,22 @@ class _Held(History):
     def __init__(self, database: Database, now: datetime) -> None:
         super().__init__(database, now)
         self._sessions: defaultdict[str, list[Logged]] = defaultdict(list)
-        self._sifted: dict[tuple[str, str, Sieve], list[tuple[str, Logged]]] = {}
-        self._texts = [
-            (logged.input.lower() if logged.input else "", logged) for logged in self.where("true", limit=None)
-        ]
-        for _, logged in self._texts:
+        by_project = defaultdict(list)
+        for logged in self.where("true", limit=None):
             self._sessions[logged.session].append(logged)
+            by_project[logged.project].append(logged)
+        self._filings = {project: Filing(calls) for project, calls in by_project.items()}
 
     def session(self, name: str) -> list[Logged]:
         return self._sessions[name]
 
-    def _sift(self, scope: str, tool: str, sieve: Sieve) -> list[tuple[str, Logged]]:
-        """Each step narrows what the one before it left, which other rules have mostly asked for too."""
-        if (scope, tool, sieve) not in self._sifted:
-            if sieve:
-                wider, words = self._sift(scope, tool, sieve[:-1]), sieve[-1]
-                found = [row for word in words for row in wider if word in row[0]]
-                found = sorted(set(found), key=lambda row: row[1].number) if words[1:] else found
-            elif tool:
-                found = [row for row in self._sift(scope, "", ()) if row[1].tool == tool]
-            else:
-                projects = set(self.projects_in(scope))
-                found = [row for row in self._texts if row[1].project in projects]
-            self._sifted[scope, tool, sieve] = found
-        return self._sifted[scope, tool, sieve]
+    def could_meet(self, scope: str, condition: Condition) -> list[Logged]:
+        found = (self._filings[project].could_meet(condition) for project in self.projects_in(scope))
+        return in_order(chain.from_iterable(found))[-MAX_CALLS_FOR_A_RULE:]
 
-    def mentioning(self, scope: str, tool: str, sieve: Sieve) -> list[Logged]:
-        return [logged for _, logged in self._sift(scope, tool, sieve)[-MAX_CALLS_FOR_A_RULE:]]
+    def near(self, scope: str, condition: Condition) -> list[Logged]:
+        found = (self._filings[project].near(condition) for project in self.projects_in(scope))
+        return in_order(chain.from_iterable(found))[-NEAR_CALLS:]
 
 
 def _copy(history: History, part: Part, database: Database) -> None:

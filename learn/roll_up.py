@@ -2,7 +2,8 @@
 
 import os
 from binascii import crc32
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from pathlib import Path
 
@@ -76,11 +77,17 @@ def roll_day(home: str, name: str) -> None:
         write_atomically(jsonl, late) if late else jsonl.unlink()
 
 
-def roll_up(home: str) -> None:
+def rolled_days(home: str) -> Generator[str, None, None]:
+    """Every day's name, once it is rolled up unless it is today. A thread works ahead of the caller."""
     collect_waiting(home)
-    for name in days(home):
+
+    def rolled(name: str) -> str:
         if name != timestamp()[:10]:
             roll_day(home, name)
+        return name
+
+    with ThreadPoolExecutor(1) as thread:
+        yield from thread.map(rolled, days(home))
 
 
 def rewrite_day(home: str, name: str, change: Callable[[pa.Table], pa.Table], expired: bool = False) -> None:

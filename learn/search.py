@@ -13,7 +13,6 @@ from learn.hypothesis import Hypothesis, identity
 from learn.separate import is_precise, latest_trials, relevant, separate
 from learn.trials import Trial, run_trials, sessions_of, since_first_failure, with_result
 from observe.paths import last_part
-from observe.programs import SHELL_TOOLS
 
 # A pattern that has not appeared for this many days of activity is stale.
 STALE_DAYS = 30
@@ -76,7 +75,7 @@ def _was_created(guess: Hypothesis, trials: list[Trial], history: History) -> bo
     failures = with_result(trials, "failed")
     if guess.symptom != "missing-path" or not guess.is_state or not failures:
         return False
-    any_tool = replace(guess, when={"path": guess.when["path"]}, unless=[{"tool": list(SHELL_TOOLS)}])
+    any_tool = replace(guess, when={"parameters": {"over": 0}, "path": guess.when["path"]}, unless=[])
     uses = with_result(run_trials(any_tool.rule, history), "worked")
     return bool(uses) and (len(sessions_of(failures)) == 1 or uses[-1].logged.number > failures[-1].logged.number)
 

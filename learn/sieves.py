@@ -5,11 +5,12 @@ import re
 from typing import Any
 
 from gate.rule import Condition
-from learn.history import Sieve
 from observe.action import SAME_PROGRAM
 from observe.paths import last_part
 from observe.programs import ABBREVIATED_FLAGS
 
+# A text passes if it holds one word of each group. The words are in lower case, and spelled as in JSON.
+Sieve = tuple[tuple[str, ...], ...]
 _LEADING_FACTS = ("invoked_as", "program", "path", "glob", "unquoted", "assigns")
 # Their values are words of the call, though quotes and variables may stand between the pieces.
 _WRITTEN_FACTS = ("subcommand", "operand", "option", "imports", "parameter", "extension")
@@ -27,6 +28,11 @@ def _texts(test: Any) -> list[str]:
 def _group(texts: list[str]) -> Sieve:
     words = tuple(json.dumps(text, ensure_ascii=False)[1:-1].lower() for text in texts)
     return (words,) if words and all(words) else ()
+
+
+def tool_of(condition: Condition) -> str:
+    """Empty unless it names just one."""
+    return tool if isinstance(tool := condition.get("tool"), str) else ""
 
 
 def wide_sieve(condition: Condition) -> Sieve:

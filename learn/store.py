@@ -3,19 +3,18 @@
 import os
 import shutil
 from binascii import crc32
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import closing, contextmanager
 from dataclasses import astuple, dataclass, replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import duckdb
 import pyarrow as pa
-import pyarrow.compute as pc
 
-from learn.log_days import Day, checksum_of, days, only_events, open_day, open_parquet, refuse_newer
+from learn.log_days import Day, checksum_of, days, only_events, open_day, open_parquet, refuse_newer, rows_after
 from learn.log_schema import conformed, connect, rows_of
-from learn.roll_up import roll_up
+from learn.roll_up import rolled_days
 from learn.tables import Database as Database
 from learn.tables import add_events, definitions
 from learn.tables import query_file as query_file
@@ -62,7 +61,7 @@ def _loaded(database: Database) -> dict[str, _Loaded]:
 def _new_rows(day: Day, loaded: _Loaded) -> Iterator[tuple[pa.Table, _Loaded]]:
     if loaded.lines < day.stamp.lines:
         for table in day.rolled_rows():
-            if len(later := table.filter(pc.field("line_number") > loaded.lines)):
+            if len(later := rows_after(table, loaded.lines)):
                 yield later, _Loaded(day.stamp.edition, day.stamp.lines, later["line_number"][-1].as_py())
     if loaded.lines <= day.stamp.lines:
         loaded = _Loaded(day.stamp.edition, day.stamp.lines, day.stamp.lines)
@@ -89,18 +88,17 @@ class _Batch:
         if self._tables:
             self._database.begin()
             add_events(self._database, pa.concat_tables(self._tables))
-            for name, loaded in self.days.items():
-                self._database.execute(
-                    "INSERT OR REPLACE INTO loaded VALUES (?, ?, ?, ?, ?, ?)", [name, *astuple(loaded)]
-                )
+            if values := [value for name, loaded in self.days.items() for value in (name, *astuple(loaded))]:
+                rows = ", ".join(["(?, ?, ?, ?, ?, ?)"] * len(self.days))
+                self._database.execute(f"INSERT OR REPLACE INTO loaded VALUES {rows}", values)
             self._database.commit()
         self._tables, self._size, self.days = [], 0, {}
 
 
-def load_log(database: Database, home: str) -> None:
+def load_log(database: Database, home: str, names: Iterable[str] | None = None) -> None:
     """Brings the database up to date with the log, loading only what is new."""
     loaded, batch = _loaded(database), _Batch(database)
-    for name in days(home):
+    for name in days(home) if names is None else names:
         with open_day(home, name) as day:
             for rows, progress in _new_rows(day, loaded.get(name, _Loaded())):
                 batch.days[name] = progress
@@ -171,8 +169,10 @@ def held_store(home: str, rolling_up: bool = False) -> Iterator[Database]:
     try:
         with _private_files(), database:
             if rolling_up:  # After the check, which sees edits only in JSONL; before loading, so as to parse it once.
-                roll_up(home)
-            load_log(database, home)
+                with closing(rolled_days(home)) as names:
+                    load_log(database, home, names)
+            else:
+                load_log(database, home)
             yield database
     except (duckdb.IOException, duckdb.FatalException) as error:
         _seal(path).unlink(missing_ok=True)

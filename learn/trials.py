@@ -1,18 +1,17 @@
 """Runs a rule over the log with the gate's matcher, and weighs what the matching calls did."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import dropwhile
 from math import sqrt
 from typing import Literal
 
 from gate.matcher import match
-from gate.rule import Condition, Rule
-from gate.world import Situation
+from gate.rule import Rule
+from gate.world import CHECKS, Situation
 from learn.clusters import REJECTED
-from learn.history import History, Logged, Sieve
-from learn.sieves import close_sieve
+from learn.history import NEAR_CALLS, History, Logged, in_order
 from observe.action import Action
 from observe.symptoms import WORK
 
@@ -42,14 +41,18 @@ def situation_for(rule: Rule, logged: Logged, history: History) -> Situation:
     return history.with_trails(logged) if uses_sequence(rule) else logged.situation
 
 
-def could_match(rule: Rule, history: History, sieve: Callable[[Condition], Sieve] = close_sieve) -> list[Logged]:
+def could_match(rule: Rule, history: History) -> list[Logged]:
     found: set[Logged] = set()
     for condition in rule["when"]:
-        tool = condition.get("tool")
-        found.update(
-            history.mentioning(rule.get("project", ""), tool if isinstance(tool, str) else "", sieve(condition))
-        )
-    return sorted(found, key=lambda logged: logged.number)
+        calls = history.could_meet(rule.get("project", ""), condition)
+        needs_answers = rule.get("if_unknown") == "skip" and not CHECKS.keys().isdisjoint(condition)
+        found.update((logged for logged in calls if logged.has_answers) if needs_answers else calls)
+    return in_order(found)
+
+
+def near_calls(rule: Rule, history: History) -> list[Logged]:
+    found = {logged for condition in rule["when"] for logged in history.near(rule.get("project", ""), condition)}
+    return in_order(found)[-NEAR_CALLS:]
 
 
 def _result(rule: Rule, logged: Logged) -> Result:

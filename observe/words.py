@@ -217,7 +217,10 @@ def expand(node: Node, values: Values, split: bool = True) -> list[Word]:
     """The words that one word of source becomes. An assignment's value is not `split` at blanks."""
     if node.type == "command_name" and node.children:
         node = node.children[0]
-    words = [_with_home(word, values) for word in _part(node, values)]
+    if node.type == "word" and "\\" not in (text := source_of(node)) and text[:1] != "~":  # Most are this plain.
+        words = [Word(text, text)]
+    else:
+        words = [_with_home(word, values) for word in _part(node, values)]
     if split and node.type in ("simple_expansion", "expansion", "command_substitution"):
         words = [each for word in words for each in (map(Word, word.text.split()) if word.known else [word])]
     if len(words) == 1:

@@ -83,7 +83,7 @@ def test_a_line_written_during_the_roll_up_waits_for_the_next(monkeypatch):
 @pytest.mark.parametrize("step", ["digest", "open_parquet", "_sync_folder"])
 def test_a_killed_roll_up_loses_and_repeats_nothing(step):
     write(event("a"), event("b"))
-    code = f"import os, sys, learn.roll_up as r; r.{step} = lambda *_: os._exit(9); r.roll_up(sys.argv[1])"
+    code = f"import os, sys, learn.roll_up as r; r.{step} = lambda *_: os._exit(9); [*r.rolled_days(sys.argv[1])]"
     assert subprocess.run([sys.executable, "-c", code, scar_home()]).returncode == 9
     write(event("c"))
     assert read() == stored() == stored(rolling_up=True) == read() == ["a", "b", "c"]
