@@ -5,7 +5,7 @@ from datetime import datetime
 
 import pandas as pd
 
-from compile.ageing import standing
+from compile.ageing import aged
 from compile.fleet.results import fleet_standings
 from compile.versions import current_rules
 from gate.rule import Rule
@@ -34,14 +34,14 @@ def rule_records(home: str, history: History) -> pd.DataFrame:
     indexed = {name: rule for name, rule in current_rules(home, required=False).items() if not rule.get("shadow")}
     rows = {name: _row(rule, IN_FORCE) for name, rule in indexed.items()}
     shared = [decision for decision in _promoted(home) if decision["id"].startswith(FLEET_PREFIX)]
-    own = [(decision, standing(decision, history)) for decision in _promoted(home) if decision not in shared]
-    for decision, aged in own + fleet_standings(home, shared):
+    own = aged([decision for decision in _promoted(home) if decision not in shared], history)
+    for decision, standing in own + fleet_standings(home, shared):
         row = rows.setdefault(decision["id"], _row(decision["rule"], "waits for a compile"))
-        if aged.retired_because:
+        if standing.retired_because:
             row["state"] = "retires at the next compile" if decision["id"] in indexed else RETIRED
-            row["retired_because"] = aged.retired_because
+            row["retired_because"] = standing.retired_because
         else:
-            row["days_left"] = aged.days_left
+            row["days_left"] = standing.days_left
     frame = pd.DataFrame(list(rows.values()), columns=[*_DESCRIPTION, "state", "days_left", "retired_because"])
     frame = frame.set_index("id").join(rule_hits(history)).fillna(dict.fromkeys(_COUNTS, 0))
     frame = frame.astype({**dict.fromkeys(_COUNTS, int), "days_left": "Int64"})

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
 
-from compile.ageing import Standing, standing
+from compile.ageing import Standing, aged
 from compile.fleet.results import fleet_standings
 from compile.fleet.rules import fetched_rules, written_rules
 from gate.rule import Rule
@@ -33,7 +33,7 @@ def standings(home: str, now: datetime) -> list[tuple[Decision, Standing]]:
     found = fleet_standings(home, [one for one in promoted if one["id"].startswith(FLEET_PREFIX)])
     if own := [one for one in promoted if not one["id"].startswith(FLEET_PREFIX)]:
         with open_history(home, now) as history:
-            found += [(decision, standing(decision, history)) for decision in own]
+            found += aged(own, history)
     return found
 
 

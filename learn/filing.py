@@ -33,11 +33,11 @@ class _Drawer:
 
     def _by_value(self, fact: str) -> dict[object, list[_Entry]]:
         if fact not in self._by_fact:
-            self._by_fact[fact] = filed = defaultdict(list)
-            values_of = FACTS[fact]
+            filed, values_of = defaultdict(list), FACTS[fact]
             for entry in self.entries:
                 for value in values_of(entry[1], entry[0][0].situation):
                     filed[value].append(entry)
+            self._by_fact[fact] = filed
         return self._by_fact[fact]
 
     def _fitting(self, fact: str, test: Any) -> Iterator[list[_Entry]]:

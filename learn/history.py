@@ -161,7 +161,11 @@ class History:
 
     def _mentioning(self, scope: str, tool: str, sieve: Sieve, limit: int) -> list[Logged]:
         projects = self.projects_in(scope)
-        conditions, values = ["time >= ?"], list[object]([self.judged_from(scope)])
+        first, last = self.judged_days(scope)
+        conditions, values = (
+            ["time BETWEEN ? AND ?"],
+            list[object]([first, datetime.combine(last, datetime.max.time())]),
+        )
         if scope:
             conditions.append(f"project IN ({', '.join('?' * len(projects)) or 'NULL'})")
             values += projects
@@ -173,9 +177,10 @@ class History:
             values += words
         return self.where(" AND ".join(conditions), *values, limit=limit)
 
-    def judged_from(self, scope: str) -> date:
+    def judged_days(self, scope: str) -> tuple[date, date]:
+        """The first and the last on which a rule is tried."""
         is_large = sum(self.calls_by_project[project] for project in self.projects_in(scope)) > MANY_CALLS
-        return self.active_days(scope)[-LATEST_DAYS:][0] if is_large else date.min
+        return self.active_days(scope)[-LATEST_DAYS:][0] if is_large else date.min, date.max
 
     def session(self, name: str) -> list[Logged]:
         return self.where("session = ?", name, limit=None)

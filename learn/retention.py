@@ -72,8 +72,8 @@ def _lines(home: str, name: str) -> int:
 
 
 class _WholeHistory(History):
-    def judged_from(self, scope: str) -> date:
-        return date.min
+    def judged_days(self, scope: str) -> tuple[date, date]:
+        return date.min, date.max
 
 
 def _calls_behind(rule: Rule, history: History) -> Iterator[Logged]:

@@ -12,7 +12,7 @@ from tempfile import TemporaryDirectory
 
 import pyarrow.compute as pc
 
-from compile.ageing import Standing, standing
+from compile.ageing import Standing, aged
 from compile.fleet import state
 from compile.fleet.intake import Intake, machine_of, read_partition, write_events
 from compile.fleet.store import Store, partition_of
@@ -74,16 +74,16 @@ class _Unit:
                     continue
                 yield candidate
 
-    def _standing(self, decision: Decision, history: History) -> Json:
-        aged, last = standing(decision, history), self._last.get("standings", {}).get(decision["id"], {})
+    def _standing(self, decision: Decision, standing: Standing, history: History) -> Json:
+        last = self._last.get("standings", {}).get(decision["id"], {})
         seen = datetime.fromisoformat(decision["evidence"]["last_seen"])
         failing, working = _votes(one for one in run_trials(decision["rule"], history) if one.logged.time > seen)
-        if aged.days_left and (working < self._quorum or working <= failing):
-            aged = replace(aged, retired_because="")  # That it works on one machine is an oddity too.
+        if standing.days_left and (working < self._quorum or working <= failing):
+            standing = replace(standing, retired_because="")  # That it works on one machine is an oddity too.
         was_retired = last.get("promoted") == decision["time"] and last["standing"]["retired_because"]
         if was_retired and failing < self._quorum:  # What retired it may have left the window.
-            aged = Standing(**last["standing"])
-        return {"promoted": decision["time"], "standing": asdict(aged)}
+            standing = Standing(**last["standing"])
+        return {"promoted": decision["time"], "standing": asdict(standing)}
 
     def _learn(self, intake: Intake, machines: Sequence[str]) -> Json:
         with TemporaryDirectory() as folder:
@@ -94,7 +94,7 @@ class _Unit:
                     "machines": len(machines),
                     "calls": history.database.execute("SELECT count(*) FROM calls").fetchall()[0][0],
                     "candidates": list(self._candidates(history, intake.project)),
-                    "standings": {one["id"]: self._standing(one, history) for one in promoted},
+                    "standings": {one["id"]: self._standing(one, its, history) for one, its in aged(promoted, history)},
                 }
 
     def _sound(self, intake: Intake, machines: Sequence[str]) -> list[str]:

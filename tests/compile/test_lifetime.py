@@ -2,6 +2,7 @@
 
 import pytest
 
+from learn import attempts, history
 from tests.helpers import check, pre, scar, scar_home, write_rules
 from tests.stories import ERROR, MISTAKE, REPAIR, day, learn_mistake, make_mistake, nightly, promote, rule, work
 
@@ -53,6 +54,32 @@ def test_a_rule_retires_once_its_calls_work_and_returns_if_they_fail_again(learn
     make_mistake([6, 7])
     nightly(7)
     assert verdict() == "deny"
+
+
+def test_a_day_that_gains_calls_after_a_compile_is_judged_again(learned):
+    work([3, 4, 5, 6])
+    nightly(6)
+    work([3, 4, 5], MISTAKE)
+    nightly(6)
+    assert verdict() == "pass"
+
+
+def test_a_night_tries_a_rule_only_on_the_days_that_are_new(learned, monkeypatch):
+    make_mistake([3, 4])
+    nightly(4)
+    tried, run_trials = [], attempts.run_trials
+    monkeypatch.setattr(attempts, "run_trials", lambda *given: tried.extend(found := run_trials(*given)) or found)
+    make_mistake([5])
+    nightly(5)
+    assert [trial.logged.time.date().isoformat() for trial in tried] == [day(5)[:10]]
+
+
+def test_a_flood_of_calls_that_only_look_alike_does_not_hide_a_rules_mistake(learned, monkeypatch):
+    for module in (attempts, history):
+        monkeypatch.setattr(module, "MAX_CALLS_FOR_A_RULE", 4)
+    make_mistake([20])
+    work(range(3, 40), "echo report diff --stat")
+    assert learned in nightly(40)["rules"]
 
 
 def test_a_rollback_survives_the_nightly_run_while_other_rules_go_on(learned):
