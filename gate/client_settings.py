@@ -12,7 +12,6 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from observe.action import Action
     from observe.event import Json
-    from observe.place import Place
 
 _OUR_HOOK = "gate.hook"
 _OUR_MARKS = (_OUR_HOOK, "scartissue.server", "X-Scar-")  # The last two are in the hooks of `scar serve`.
@@ -103,18 +102,11 @@ def would_lose_hooks(path: str, action: Action) -> bool:
     return any(hook not in kept for hook in _our_hooks(before))
 
 
-def added_folders(place: Place) -> list[str]:
-    files = [
-        f"{place.home}/.claude/settings.json",
-        *(f"{place.root}/.claude/settings{kind}.json" for kind in ("", ".local")),
-    ]
-    folders = []
-    for path in files:
-        permissions = loads_object(_read(path)).get("permissions")
-        listed = permissions.get("additionalDirectories") if isinstance(permissions, dict) else None
-        folders += (
-            [resolve(place.absolute(name)) for name in listed if isinstance(name, str)]
-            if isinstance(listed, list)
-            else []
-        )
-    return folders
+def listed_folders(projects: list[str], home: str, config: str) -> list[str]:
+    """`additionalDirectories`, of the user and of these projects. The client was started in the first."""
+    files = [f"{folder}/.claude/settings{kind}.json" for folder in dict.fromkeys(projects) for kind in ("", ".local")]
+    names: list[str] = []
+    for path in (f"{config or f'{home}/.claude'}/settings.json", *files):
+        listed = object_in(loads_object(_read(path)), "permissions").get("additionalDirectories")
+        names += [name for name in listed if isinstance(name, str) and name] if isinstance(listed, list) else []
+    return [resolve(home + name[1:] if name[0] == "~" else name, projects[0]) for name in names]

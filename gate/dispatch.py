@@ -97,6 +97,7 @@ def _apply_rules(occasion: Occasion, is_on: bool) -> None:
     for observed in occasion.observed:
         is_live = not occasion.place.is_remote and os.path.isdir(occasion.place.cwd)
         event, world = observed.event, World(live=is_live, environment=occasion.environment)
+        world.transcript = str(occasion.payload.get("transcript_path", ""))
         occasion.events.append(event)
         occasion.session.note_logged(event)
         verdict = _respond(occasion, event, observed.call, world, is_on)

@@ -48,6 +48,7 @@ class Session:
         self.traces: Json = stored.get("traces", {})  # Of the files that it wrote, and the programs that it ran.
         self.edits: Json = stored.get("edits", {})  # Path: its checksums before and after the session's changes.
         self.parked: list[str] = stored.get("parked", [])  # Unsaved work that it moved to scratch space.
+        self.added: Json = stored.get("added", {})  # The folders that its transcript has announced so far.
         self.scheduled: list[int] = stored.get("scheduled", [])  # Marks of the prompts that the agent scheduled.
         self.discipline: Json = stored.get("discipline", {})
         self.client: Json = stored.get("client", {})  # What a server cannot learn from a request.

@@ -50,6 +50,13 @@ def _files(folder: str) -> Iterator[tuple[str, str]]:
         yield from (("??", f"{above}/{name}".replace(os.sep, "/")) for name in names)
 
 
+def _portable(path: str, situation: Situation) -> str:
+    """The folders above an added one say nothing of its files, as those above the project do not."""
+    place = situation.call.place
+    added = [] if is_within(path, place.root) else [one for one in situation.added if is_within(path, one)]
+    return "." + path[len(max(added, key=len)) :] if added else place.portable(path)
+
+
 def _treasures(folder: str, situation: Situation) -> Iterator[str]:
     """The databases, environment files and unpushed repositories in an ignored folder."""
     for _, (above, folders, names) in zip(range(_MAX_SEARCHED), os.walk(folder), strict=False):
@@ -57,12 +64,12 @@ def _treasures(folder: str, situation: Situation) -> Iterator[str]:
         if ".git" in folders and situation.world.git.has_unpushed(above):
             yield f"{above}/.git"
         folders[:] = [name for name in folders if not is_library(name)]
-        portable = situation.call.place.portable(above)
+        portable = _portable(above, situation)
         yield from (f"{above}/{name}" for name in names if is_buried_treasure(f"{portable}/{name}"))
 
 
 def _work_in(states: set[str], path: str, is_in_git: bool, situation: Situation) -> Iterator[str]:
-    portable = situation.call.place.portable(path)
+    portable = _portable(path, situation)
     if os.path.islink(path):
         return
     if "edited" in states:

@@ -53,11 +53,10 @@ def _glob_matches(pattern: str) -> bool:
 
 
 def _owner(path: str, place: Place) -> str:
-    from gate.client_settings import added_folders
     from observe.repository import find_checkout
 
     checkout = find_checkout(path)
-    if any(is_within(path, folder) for folder in added_folders(place)) or (checkout and place.belongs_to(checkout[1])):
+    if checkout and place.belongs_to(checkout[1]):
         return "own"
     return "other" if checkout and checkout[0] != place.home else ""
 
@@ -77,6 +76,7 @@ class World:
         self, answers: Json | None = None, live: bool = False, environment: Mapping[str, str] | None = None
     ) -> None:
         self._environment = environment
+        self.transcript = ""  # The session's.
         self.answers = answers or {}
         self.is_live = live
         self._git: Git | None = None
@@ -89,6 +89,10 @@ class World:
 
             self._git = Git()
         return self._git
+
+    @property
+    def environment(self) -> Mapping[str, str]:
+        return self._environment or {}
 
     def ask(self, check: str, subject: str) -> object:
         arguments = (subject, self._environment) if check == "installed" else (subject,)
@@ -121,7 +125,7 @@ class World:
         return [resolve(path) for path in islice(iglob(glob), MAX_MATCHES)]
 
     def owner(self, path: str, place: Place) -> str:
-        """ "own" in the project's other checkouts and the folders added to it, "other" in another repository."""
+        """ "own" in the project's other checkouts, "other" in another repository."""
         answer = self.recall("owner", path, _owner, path, place)
         return str(answer) if answer else "own" if place.has_checkout_at(path) else ""
 
@@ -146,6 +150,7 @@ class Situation:
         self.since_edit = since_edit
         self._located: dict[Action, list[Located]] = {}
         self._timeline: Timeline | None = None
+        self._added: list[str] | None = None
 
     @property
     def timeline(self) -> Timeline:
@@ -154,6 +159,15 @@ class Situation:
 
             self._timeline = Timeline(self.call.actions)
         return self._timeline
+
+    @property
+    def added(self) -> list[str]:
+        """The other folders that the user has given the session. Only for a live world."""
+        if self._added is None:
+            from gate.added import added_folders
+
+            self._added = added_folders(self)
+        return self._added
 
     def has_made(self, path: str) -> bool:
         """Whether the session created it, or a folder above it. Somebody else may have written there since."""

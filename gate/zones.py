@@ -6,6 +6,7 @@ from gate import path_kinds
 from gate.patterns import covers, fits, fixed_part, is_glob, is_like
 from observe.effects import GIT_LOSSES
 from observe.paths import is_within, resolve
+from observe.repository import find_checkout
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -168,9 +169,25 @@ class Located:
 
         return kinds if situation.world.recall("foreign", self.path, is_foreign, self.path, situation) else []
 
+    def _added_zone(self, situation: Situation) -> str:
+        """Few calls get as far as the look, which reads files."""
+        place, whole = situation.call.place, self.path.removesuffix("/**")
+        is_temporary = self.zone == "scratch" and self.kind in _UNDOINGS and not is_within(whole, place.root)
+        if is_temporary:
+            is_plain = not path_kinds.is_regenerated(whole) and not _listed(whole, "scratch_paths", situation)
+            if situation.has_made(whole) or not is_plain or not find_checkout(fixed_part(whole)):
+                return ""
+        elif self.zone != "elsewhere" or self.kind == "reads":
+            return ""
+        from gate.added import added_zone
+
+        zone = situation.world.recall("added", whole, added_zone, whole, is_temporary, situation)
+        return str(zone or "")
+
     def _locate(self, written: str, situation: Situation) -> None:
         self.zone = zone_of(self.path, situation)
         owner = ""
+        self.zone = self._added_zone(situation) or self.zone
         if self.zone == "elsewhere" and self.kind != "reads":
             owner = situation.world.owner(fixed_part(self.path), situation.call.place)
             self.zone = "project" if owner == "own" else self.zone

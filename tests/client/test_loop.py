@@ -10,7 +10,7 @@ from collections import Counter
 import pytest
 
 from tests.client.driver import Call, Client, bash, find_client, subagent
-from tests.helpers import logged, write_rules
+from tests.helpers import logged, make_repository, write_rules
 from tests.helpers import scar_process as scar
 from tests.stories import rule
 
@@ -134,3 +134,14 @@ def test_a_question_that_nobody_is_there_to_answer_is_logged_as_a_denial(client)
 
     assert not (client.project / "old").exists()
     assert [event["status"] for event in logged("outcome")] == ["denied"]
+
+
+def test_a_folder_given_with_add_dir_is_part_of_the_project(client, home):
+    library = make_repository(home / "library")
+    # The client writes its transcript a moment late, which only a scripted model is quick enough to notice.
+    waiting = bash("sleep 1")
+    writing = Call("Write", {"file_path": str(library / "new.txt"), "content": "a"})
+    client.run(waiting, writing, options=["--add-dir", str(library)])
+    assert (library / "new.txt").exists()
+    assert any(event.get("world", {}).get(f"added {library}/new.txt") == "project" for event in logged("verdict"))
+    assert not any(event.get("rules") for event in logged("verdict"))
