@@ -17,5 +17,11 @@ def codes_in(text: bytes) -> list[str]:
     return [(_PREFIX + tail).decode() for tail in tails if len(tail) == _DIGITS and tail.isdigit()]
 
 
-def may_hold_code_or_passphrase(home: str, text: bytes) -> bool:
-    return os.access(passphrase_file(home), os.F_OK) or bool(codes_in(text))
+def _holds_code(value: object) -> bool:
+    if isinstance(value, dict | list):
+        return any(map(_holds_code, [*value, *value.values()] if isinstance(value, dict) else value))
+    return isinstance(value, str) and bool(codes_in(value.encode("ascii", "replace")))
+
+
+def may_hold_code_or_passphrase(home: str, tool_input: object) -> bool:
+    return os.access(passphrase_file(home), os.F_OK) or _holds_code(tool_input)

@@ -12,7 +12,6 @@ from gate.verdict import Verdict
 from gate.world import CHECKS, World
 from observe.errors import UnreadableCall
 from observe.excerpt import CUT, excerpt, input_secrets, without_secrets
-from observe.lean import dumps
 from observe.outcome import FAILED
 from observe.redact import REDACTED
 
@@ -63,10 +62,10 @@ def _before_call(occasion: Occasion, event: Event, call: Call, world: World) -> 
     if occasion.session.was_blocked:
         from gate.codes import may_hold_code_or_passphrase
 
-        if may_hold_code_or_passphrase(occasion.shelf.home, text := dumps(call.input)):
+        if may_hold_code_or_passphrase(occasion.shelf.home, call.input):
             from gate.overrides import void_if_known
 
-            verdict.tell_person(void_if_known(occasion, text))
+            verdict.tell_person(void_if_known(occasion, call))
     if verdict.decision in ("ask", "deny") or verdict.lifted:
         from gate.people import involve_people
 

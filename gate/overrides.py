@@ -155,8 +155,9 @@ def hear_code(occasion: Occasion) -> Verdict:
     return verdict
 
 
-def void_if_known(occasion: Occasion, text: bytes) -> str:
+def void_if_known(occasion: Occasion, call: Call) -> str:
     """An agent that puts a code or the passphrase into a call may be about to type it. Tells the person so."""
+    text = dumps(call.input)
     codes, has_passphrase = _codes_in(text), find_passphrase(occasion.shelf.home, text)
     if codes or has_passphrase:
         with _record(occasion) as offers:

@@ -97,6 +97,23 @@ def test_nothing_but_a_person_lifts_a_block(channel, secret):
     assert PASSPHRASE.encode() not in stored()
 
 
+@pytest.mark.parametrize(
+    ("holding", "is_void"),
+    [
+        (lambda code: {"text": f"é {code.upper()}"}, True),
+        (lambda code: {"steps": [{"keys": [1, code]}]}, True),
+        (lambda code: {code: None}, True),
+        (lambda code: {"text": code[:-1]}, False),
+    ],
+    ids="capitals nested key part".split(),
+)
+def test_a_code_anywhere_in_a_call_is_void_in_a_home_without_a_passphrase(holding, is_void):
+    code = blocked()
+    hook(pre(holding(code), "mcp__terminal__send"))
+    hook(prompt(code))
+    assert runs() != is_void
+
+
 @pytest.mark.parametrize("typed", [PASSPHRASE, PASSPHRASE.title(), f"fine: {PASSPHRASE}go on"])
 def test_the_passphrase_lifts_the_latest_block_and_goes_no_further(typed):
     set_passphrase()
