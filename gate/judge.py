@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from collections.abc import Callable
 
     from gate.index import Index
-    from gate.matcher import Match
+    from gate.matcher import Known, Match
     from gate.rule import Decision
     from gate.session import Session
 
@@ -119,7 +119,8 @@ class Judge:
         session, settings = self._session, self._index.settings(call.place)
         situation = Situation(call, self._world, session.earlier, session.since_edit, settings, session)
         self._seen = self._seen or situation
-        matches = [found for rule in rules if (found := match(rule, situation))]
+        known: Known = {}
+        matches = [found for rule in rules if (found := match(rule, situation, known))]
         self._shadow.update({found.rule["id"]: None for found in matches if found.rule.get("shadow")})
         silent = [*self._shadow, *self._session.stood_down]
         return [found for found in matches if found.rule["id"] not in silent]

@@ -16,6 +16,8 @@ if TYPE_CHECKING:
     from gate.world import Situation
     from observe.action import Action
 
+    Known = dict[tuple[str, Action], list[object]]  # The values of a fact, for an action.
+
 
 class Match:
     def __init__(self, rule: Rule, action: Action, certain: bool) -> None:
@@ -61,28 +63,32 @@ def _look(fact: str, condition: Condition, action: Action, situation: Situation)
     return True if passes(condition[fact], known) else None if None in values else False
 
 
-def holds(condition: Condition, action: Action, situation: Situation) -> bool | None:
+def holds(condition: Condition, action: Action, situation: Situation, known: Known | None = None) -> bool | None:
     """None when the facts hold but a check on the world has no answer. Checks come last: they cost most."""
-    checks = []
+    checks, known = [], {} if known is None else known
     for fact, test in condition.items():
         if fact not in FACTS:
             checks.append(fact)
-        elif not passes(test, FACTS[fact](action, situation)):
+            continue
+        if (values := known.get((fact, action))) is None:
+            values = known[fact, action] = list(FACTS[fact](action, situation))
+        if not values or not passes(test, values):
             return False
     answers = [_look(fact, condition, action, situation) for fact in checks]
     return False if False in answers else None if None in answers else True
 
 
-def match(rule: Rule, situation: Situation) -> Match | None:
+def match(rule: Rule, situation: Situation, known: Known | None = None) -> Match | None:
+    """Rules that meet one situation may share what is `known` of it."""
     if "project" in rule and not situation.call.place.belongs_to(rule["project"]):
         return None
     if_unknown = rule.get("if_unknown", "warn")
     uncertain = None
     for action in situation.call.actions:
-        met = [holds(condition, action, situation) for condition in rule["when"]]
+        met = [holds(condition, action, situation, known) for condition in rule["when"]]
         if True not in met and None not in met:
             continue
-        excused = [holds(condition, action, situation) for condition in rule.get("unless", ())]
+        excused = [holds(condition, action, situation, known) for condition in rule.get("unless", ())]
         if True in excused:
             continue
         if (True in met and None not in excused) or if_unknown == "fire":
