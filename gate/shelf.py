@@ -97,7 +97,8 @@ def _packed(content: Json) -> bytes:
 
 
 def _decoded(data: bytes) -> Json:
-    checksum, packed = data[len(_PACKED_HEAD) :][:4], data[len(_PACKED_HEAD) + 4 :]
+    body = memoryview(data)[len(_PACKED_HEAD) :]  # A copy's fresh memory costs a new process more than its bytes do.
+    checksum, packed = body[:4], body[4:]
     is_packed = data.startswith(_PACKED_HEAD) and packed and crc32(packed).to_bytes(4) == checksum
     try:
         content = marshal.loads(packed) if is_packed else loads(data)

@@ -35,14 +35,14 @@ _parsers: list[Parser] = []
 
 
 def loads(data: bytes) -> Any:
-    text = data.decode("utf-8-sig" if data[:1] == b"\xef" else "utf-8", "replace").strip()
+    text = data.decode("utf-8-sig" if data[:1] == b"\xef" else "utf-8", "replace").lstrip()
     try:
         value, end = _scan(text, 0)
     except (StopIteration, SystemError) as error:  # Its own error type lives in the json package.
         raise ValueError("not valid JSON") from error
     except RecursionError as error:
         raise ValueError("JSON that is nested too deeply") from error
-    if end != len(text):
+    if text[end:].strip():  # Stripped beforehand, a large payload would be copied for its last line break.
         raise ValueError("not valid JSON")
     return value
 
@@ -67,6 +67,8 @@ def dumps(value: object) -> bytes:
 
 def name_words(name: str) -> list[str]:
     """The words of a snake, kebab or camel name, found without `re`."""
+    if name.islower() and name.replace("_", "").isalnum():  # As most parameters are named.
+        return name.replace("_", " ").split()
     spaced = "".join(
         " " if not letter.isalnum() else " " + letter if letter.isupper() and previous.islower() else letter
         for previous, letter in zip(" " + name, name, strict=False)

@@ -4,6 +4,7 @@ import asyncio
 import os
 from collections.abc import Awaitable, Callable
 from concurrent.futures import ThreadPoolExecutor
+from functools import lru_cache
 from http import HTTPStatus
 from ipaddress import ip_address
 from typing import Any
@@ -34,6 +35,11 @@ def _refusal(status: HTTPStatus, why: str) -> Reply:
     return status, dumps({"error": why})
 
 
+@lru_cache
+def _is_loopback(address: str) -> bool:
+    return ip_address(address).is_loopback
+
+
 def _build() -> int:
     """Changes when Scartissue is upgraded or removed."""
     return os.stat(hook.__file__).st_ctime_ns if os.path.exists(hook.__file__) else 0
@@ -61,7 +67,7 @@ class App:
         if (method, path) == ("GET", "/health"):
             return HTTPStatus.OK, self._health(scope["query_string"].decode("latin-1"))
         bearer = self._tokens.bearer(headers.get(b"authorization", b""))
-        if not bearer or (bearer.name == OWNER and not ip_address(scope["client"][0]).is_loopback):
+        if not bearer or (bearer.name == OWNER and not _is_loopback(scope["client"][0])):
             return _refusal(HTTPStatus.UNAUTHORIZED, "the token is missing, wrong or withdrawn")
         if method == "POST" and path.startswith(HOOK_PATH):
             return await self._hook(path.removeprefix(HOOK_PATH), headers, bearer, receive)

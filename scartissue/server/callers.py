@@ -37,12 +37,13 @@ class Indexes(threading.local):
 
     def __init__(self, home: str) -> None:
         self.home = home
+        self._pointer = pointer_file(home)
         self._stamp: object = None
         self._local, self._remote = Index(home), _RemoteIndex(home)
 
     def _refresh(self) -> None:
         try:
-            state = os.stat(pointer_file(self.home))
+            state = os.stat(self._pointer)
             stamp = state.st_ino, state.st_mtime_ns
         except OSError:
             stamp = None
