@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from gate.facts import FACTS, spellings, subjects
-from gate.looks import LOOKS
 from gate.patterns import is_like
 from gate.world import CHECKS
 
@@ -56,6 +55,8 @@ def _check_world(check: str, condition: Condition, action: Action, situation: Si
 def _look(fact: str, condition: Condition, action: Action, situation: Situation) -> bool | None:
     if fact in CHECKS:
         return _check_world(fact, condition, action, situation)
+    from gate.looks import LOOKS
+
     values = list(LOOKS[fact](action, situation))
     known = [value for value in values if value is not None]
     if isinstance(condition[fact], bool):

@@ -63,11 +63,11 @@ def test_the_pack_drops_only_what_a_type_checker_reads(copy):
     assert runs == ["Greeting(word='hello') True", "Greeting(word='hello') False"]
 
 
-def test_a_read_after_a_block_loads_nothing_that_only_a_failure_or_a_block_needs(project, builtin_index):
+def test_a_read_after_a_block_loads_nothing_that_only_other_events_need(project, builtin_index):
     assert decision(hook(pre("git push --force origin main"))) == "deny"
     read = json.dumps(pre({"file_path": "README.md"}, "Read")).encode()
     loaded = python(f"from gate.hook import respond; respond({str(scar_home())!r}, {read!r}); print(*sys.modules)")
-    needless = {"observe.shell", "observe.diagnosis", "observe.withheld", "gate.messages", "gate.overrides"}
+    needless = set("observe.shell observe.diagnosis observe.withheld gate.looks gate.messages gate.overrides".split())
     assert "gate.codes" in loaded.split()
     assert needless.isdisjoint(loaded.split())
 
