@@ -16,6 +16,7 @@ from learn.plain import is_plain
 from learn.trials import Trial, sessions_of, situation_for
 from observe.call import Call
 from observe.paths import is_absolute, last_part
+from observe.programs import DRY_RUN_FLAGS
 from observe.symptoms import WORK
 
 LOOKAHEAD = 6
@@ -24,6 +25,11 @@ _LATEST_FAILURES = 30
 _NEVER_TAUGHT = frozenset(
     "--admin --break-system-packages --force --insecure --no-gpg-sign --no-verify -f -k bash chmod curl dd doas eval"
     " kill nc rm scp sh ssh sudo wget".split()
+)
+# Without one of these, a call would do what it only meant to try, or do it with less care.
+_NEVER_DROPPED = DRY_RUN_FLAGS | frozenset(
+    "--check --ff-only --force-with-lease --interactive --no-act --no-clobber --no-run --noemit --noop --pretend"
+    " --preview --read-only --simulate -h -i -n".split()
 )
 
 
@@ -41,6 +47,10 @@ class Repair:
         return self.worked == self.tried and self.sessions >= 2 and not self.edit.is_advice
 
 
+def _has_safeguard(words: str) -> bool:
+    return any(word.partition("=")[0].lower() in _NEVER_DROPPED for word in words.split())
+
+
 def _is_teachable(fix: Fix) -> bool:
     """Plain words that hold in any checkout."""
     values = [*fix.get("set", {}).values(), *(value for key, value in fix.items() if key not in ("set", "quote"))]
@@ -50,6 +60,7 @@ def _is_teachable(fix: Fix) -> bool:
         all(is_plain(str(value)) for value in values)
         and not any(is_absolute(part) or part.startswith("~") for part in parts)
         and not _NEVER_TAUGHT & set(map(last_part, new_words))
+        and (_has_safeguard(fix.get("with", "")) or not _has_safeguard(fix.get("replace", "")))
     )
 
 

@@ -16,7 +16,7 @@ _TEMPLATES = {
     "rejected": ("The user keeps rejecting {call}", "Do without it, or say why it is needed."),
     "missing-program": ("{call} is not installed", "Use a program that is installed."),
     "missing-module": ("{call} lacks the module {imports}", "Use an environment that has it, or do without it."),
-    "unknown-flag": ("{call} does not take {flag}", "Leave the flag out."),
+    "unknown-flag": ("{call} does not take {flag}", "Check its `--help` for another way."),
     "extra-operand": ("{call} does not take that many arguments", "Run it once for each, or check its `--help`."),
     "unknown-field": ("{call} has no JSON field {field}", "Run it with a bare `--json` to list the fields."),
     "unknown-subcommand": ("{call} is not a command", "Check the program's `--help`."),

@@ -36,6 +36,9 @@ def test_what_worked_next_is_told_as_a_general_edit(planted, command, error, ret
         (3, "cd src", "bash: line 1: cd: src: No such file or directory", "pwd"),
         (3, "git rev-parse HEAD", "fatal: not a git repository", f"cd {SHOP}/web"),
         (3, "git gc --auto --dry-run", "error: unknown option `dry-run'", "git count-objects -v"),
+        (3, "git gc --auto --dry-run", "error: unknown option `dry-run'", "git gc --auto"),
+        (3, "deploy web --dry-run=client", "unknown flag: --dry-run", "deploy web --quiet"),
+        (3, "tidy src --check", "error: unknown option '--check'", "tidy src"),
         (3, "npx playwright test", "sh: playwright: command not found", "pnpm --filter e2e test"),
         (3, "python a.py", NO_PYTHON, "/opt/python/bin/python a.py"),
         (3, "pnpm --filter web types", NO_SCRIPT, "pnpm --filter api test"),
@@ -48,6 +51,7 @@ def test_an_unrelated_or_unsafe_next_call_is_no_repair(planted, sessions, comman
     candidate = planted.mistake(sessions, command, error, then=next_command).lesson()
     assert candidate["evidence"]["repair"] is None
     assert "fix" not in candidate["rule"]
+    assert "leave" not in candidate["rule"]["instead"].lower()
 
 
 @pytest.mark.parametrize(
