@@ -85,10 +85,11 @@ def nightly(home: str, paths: Sequence[Path], calls: int, seed: int) -> None:
     parquet, database = _megabytes(home, "log/*"), _megabytes(home, "*.duckdb")
     say(f"{len(candidates):,} candidates, {parquet} of Parquet, {database} of database")
     scar(home, "promote", *(one["id"] for one in candidates[:PROMOTED]))
-    team.work_a_day(home)
-    again, compiled_again = scar(home, "learn"), scar(home, "compile")
-    costs = {"learn": learned, "compile": compiled, "learn, a day later": again, "compile, a day later": compiled_again}
-    _show(costs, again + compiled_again, learned + compiled)
+    costs = {"learn": learned, "compile": compiled}
+    for when in ("a day later", "the day after"):
+        team.work_a_day(home)
+        costs |= {f"{command}, {when}": scar(home, command) for command in ("learn", "compile")}
+    _show(costs, costs["learn, a day later"] + costs["compile, a day later"], learned + compiled)
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
@@ -100,7 +101,9 @@ def main(arguments: Sequence[str] | None = None) -> None:
     )
     parser.add_argument("--seed", type=int, default=1)
     options = parser.parse_args(arguments)
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
     with TemporaryDirectory() as home:
+        scar(home, "scan", "--sample")  # It leaves nothing behind but bytecode, which any user's second run has.
         if options.what == "scan":
             scan(home, options.paths)
         else:

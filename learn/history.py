@@ -222,6 +222,15 @@ class History:
             counts[project] += calls
         return counts
 
+    def first_day_of_latest(self, project: str, calls: int) -> date:
+        """Where a project's latest calls begin, so that a query can skip all before."""
+        for day, count in sorted(
+            ((day, count) for name, day, count in self._activity if name == project), reverse=True
+        ):
+            if (calls := calls - count) <= 0:
+                return day
+        return date.min
+
     def active_days(self, scope: str) -> list[date]:
         """Days on which an agent worked in the scope, so that a holiday ages nothing."""
         if scope not in self._days:

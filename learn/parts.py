@@ -101,14 +101,17 @@ class _Held(History):
 
 def _copy(history: History, part: Part, database: Database) -> None:
     whole = [project for project, calls in part.items() if calls == history.calls_by_project[project]]
-    latest = "FROM calls WHERE project = ? ORDER BY number DESC LIMIT ?"
-    queries: list[tuple[str, list[object]]] = [(latest, [name, part[name]]) for name in part.keys() - whole]
+    latest = "FROM calls WHERE project = ? AND time >= ? ORDER BY number DESC LIMIT ?"
+    queries: list[tuple[str, list[object]]] = [
+        (latest, [name, history.first_day_of_latest(name, part[name]), part[name]]) for name in part.keys() - whole
+    ]
     queries += [(f"FROM calls WHERE project IN ({', '.join('?' * len(whole))})", [*whole])] if whole else []
     rows = pa.concat_tables(pa.table(history.database.sql(query, params=values)) for query, values in queries)
-    database.from_arrow(rows).select("* REPLACE (number::HUGEINT AS number)").create("calls")
+    database.from_arrow(rows).select("* REPLACE (number::HUGEINT AS number)").create_view("calls")
 
 
 def work_on(part: Part, history: History, work: Callable[[History], None]) -> None:
+    pa.default_memory_pool().release_unused()
     gc.disable()  # Nothing is let go until the part is done, and looking for garbage takes a third of the time.
     try:
         with connect() as database:

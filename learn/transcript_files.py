@@ -1,5 +1,6 @@
 """Finds files of transcripts and reads them, in several processes when there is much to read."""
 
+import gc
 import lzma
 import os
 import tarfile
@@ -83,10 +84,11 @@ def _listed(path: Path, scrubbed: Scrubbed) -> list[Transcript]:
     return list(_transcripts(path, scrubbed))
 
 
-def _end_with_parent() -> None:
-    """A worker whose parent was killed would wait for work for ever."""
+def _start_worker(collecting: tuple[int, int, int]) -> None:
+    gc.set_threshold(*collecting)
 
     def watch() -> None:
+        """A worker whose parent was killed would wait for work for ever."""
         if parent := parent_process():
             parent.join()
             os._exit(1)
@@ -100,7 +102,7 @@ def read_files(paths: Sequence[Path], scrubbed: Scrubbed) -> Iterator[Iterable[T
     if (workers := min(_MAX_WORKERS, os.cpu_count() or 1, size // _BYTES_FOR_A_WORKER)) < 2:
         yield from (_transcripts(path, scrubbed) for path in paths)
         return
-    with ProcessPoolExecutor(workers, get_context("spawn"), _end_with_parent) as pool:
+    with ProcessPoolExecutor(workers, get_context("spawn"), _start_worker, (gc.get_threshold(),)) as pool:
         waiting = deque[Callable[[], Iterable[Transcript]]]()
         for path in paths:
             here = partial(_transcripts, path, scrubbed)
