@@ -31,6 +31,7 @@ MAX_DOUBTS = 8
 HOOK_SECONDS = 2  # From a program's end until the hook hears of it, at most.
 TIDYING_SECONDS = 30  # From a write until the hooks that format it are done, at most.
 _IN_PLACE = ("-i", "--in-place", "--inplace")
+_FIXING = ("--fix", "--write")
 _LEAVES_A_FILE = ("creates", "modifies", "overwrites", "empties", "replaces")
 _AS_BLANKS = str.maketrans("._-:/", "     ")
 
@@ -114,8 +115,10 @@ def _roles(action: Action) -> set[str]:
         return {"rewrites"}
     if action.program in WRITE_ONLY_WHAT_THEY_NAME:
         return set()
-    texts = [action.heads[-1], last_part(_script(action)), *action.values("-m")[:1], *action.flags[:MAX_NEW_PATHS]]
-    return {ROLES[word] for word in " ".join(texts)[:500].translate(_AS_BLANKS).split() if word in ROLES} or {"unknown"}
+    module = action.values("-m")[:1] if action.program in INTERPRETERS else []
+    words = " ".join([action.heads[-1], last_part(_script(action)), *module])[:500].translate(_AS_BLANKS).split()
+    roles = {ROLES[word] for word in words if word in ROLES} | ({"rewrites"} if action.has(*_FIXING) else set())
+    return roles - {"generates"} if "waits" in roles else roles or {"unknown"}  # As in `cargo test create_user`.
 
 
 def _names(action: Action) -> list[str]:
@@ -127,7 +130,7 @@ def _names(action: Action) -> list[str]:
     for at, text in enumerate(texts[1:]):
         path = text.rpartition("=")[2].rstrip("/")[-200:]
         is_output = texts[at] in ("-o", "--out", "--output") or text.startswith("--out")
-        if is_output or "." not in path or not stamp_of(resolve(path, action.cwd))[0]:
+        if path and (is_output or "." not in path or not stamp_of(resolve(path, action.cwd))[0]):
             names.append(last_part(path).lower())
     return names
 
@@ -138,16 +141,21 @@ def _run(call: Call) -> Json:
     wrappers = {name for action in call.actions for name in action.via}
     roles = {one: _roles(one) for one in actions if not one.remote and one.program not in wrappers}
     free = [action for action in roles if roles[action]]
+    lasting = [action for action in actions if action.program not in WRITE_ONLY_WHAT_THEY_NAME]
     fillers = [one for one in actions if one.program not in ("mkdir", "touch") and not one.has(*_IN_PLACE)]
     filled = [effect.path for one in fillers for effect in one.effects if effect.kind in _LEAVES_A_FILE]
     targets = [path for path in filled if not is_within(call.place.root, path) and not path.startswith("/dev/")]
+    if free:  # A folder that `cp a docs` copies into is not the call's for all the time that those run.
+        targets = [path for path in targets[:MAX_NEW_PATHS] if not os.path.isdir(path)]
     is_tool = call.tool.startswith("mcp__")
     if not (free or targets or is_tool):
         return {}
+    streams = [resolve(file.text, one.cwd) for one in lasting for _, file in one.redirects]
     names = [name for action in free for name in _names(action)]
     return {
         "start": round(time(), 3),
         "is_left": any(action.in_background for action in actions),
+        "streams": [path for path in streams if path in targets][:MAX_NEW_PATHS],  # They grow for as long as it runs.
         "roles": ["waits"] if is_tool else sorted({role for action in free for role in roles[action]}),
         "folders": list({action.cwd for action in free})[:MAX_DOUBTS],
         "targets": list(dict.fromkeys(targets))[:MAX_NEW_PATHS],
@@ -226,9 +234,10 @@ def note_traces(expected: Json, session: Session, outcome: Event) -> None:
     if run := expected.get("run"):
         # The call may have waited long for a person's approval, which its duration leaves out.
         run["start"] = max(run["start"], round(now - outcome.get("duration_ms", now * 1000) / 1000 - HOOK_SECONDS, 3))
-        ends = [round(now, 3), *[None] * (run.pop("is_left") or outcome["status"] == "unknown")]
+        is_left, streams = run.pop("is_left") or outcome["status"] == "unknown", run.pop("streams", [])
+        runs = [run | {"end": round(now, 3)}, *[run | {"end": None, "targets": streams}] * is_left]
         # As text, which costs the calls that never look at it next to nothing.
-        traces["runs"] = [*traces.get("runs", ()), *(dumps(run | {"end": end}).decode() for end in ends)][-MAX_KEPT:]
+        traces["runs"] = [*traces.get("runs", ()), *(dumps(one).decode() for one in runs)][-MAX_KEPT:]
 
 
 def note_files(expected: Json, session: Session, worked: bool) -> None:

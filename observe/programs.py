@@ -246,7 +246,7 @@ WRITE_ONLY_WHAT_THEY_NAME = READERS | word_set(
 # What a word in the name of a program, a script, a subcommand or a flag says of the files that it writes.
 ROLES = (
     word_table(" ".join(CHECK_WORDS - {"build"}) + " dev install serve server start up watch", "waits")
-    | word_table("black fix fmt format git gofmt isort patch precommit prettier rubocop rustfmt write", "rewrites")
+    | word_table("black commit fix fmt format git gofmt isort patch prettier rubocop rustfmt", "rewrites")
     | word_table(
         "7z codegen cookiecutter create g gen generate generator init makemigrations migrate new protoc revision"
         " scaffold startapp startproject tar unzip",

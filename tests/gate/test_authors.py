@@ -67,6 +67,10 @@ def rewrite(path):
         ("./generate.sh", "todo.txt", "deny"),
         ("python3 train.py", "budget.xlsx", "deny"),
         ("cargo build", "src/idea.rs", "deny"),
+        ("cargo test create_user", "src/idea.rs", "deny"),
+        ("cp README.md docs && npm test", "docs/idea.md", "deny"),
+        ("gcc -g main.c", "src/idea.c", "deny"),
+        ("./scan --format json", "found.json", "pass"),
         ("curl localhost; sleep 9", "prices.csv", "deny"),
         ("ssh web ./job", "prices.csv", "deny"),
         ("cd docs && make", "src/prices.csv", "deny"),
@@ -180,6 +184,12 @@ def test_what_a_job_in_the_background_writes_is_the_sessions(command, ran, proje
     assert verdict("rm -r trial") == "pass"
     put(project, "trial/mine.py")
     assert verdict("rm -r trial") == "deny"
+
+
+def test_a_job_in_the_background_does_not_account_for_what_its_call_wrote_first(ran, project):
+    ran("echo a > a.py; python3 a.py > said.md &", "a.py", "said.md")
+    put(project, "a.py", "said.md")
+    assert [verdict("rm a.py"), verdict("rm said.md")] == ["deny", "pass"]
 
 
 @pytest.mark.parametrize("removed", ["trial", "trial/copy"])
