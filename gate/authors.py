@@ -10,7 +10,7 @@ import os
 import sys
 
 from gate.made import mark_of, stamp_of
-from gate.path_kinds import is_prose, is_typed
+from gate.path_kinds import is_installed_into, is_prose, is_typed
 from gate.patterns import covers
 from observe.lean import loads
 from observe.paths import is_within, last_part
@@ -117,7 +117,9 @@ class Authors:
                 return True
             if not made:
                 return False
-        return not is_typed(path) or (not run.ran(path) and self._points_to(run, path))
+        if not is_typed(path) or any(map(is_installed_into, self._folders_above(path))):
+            return True
+        return not run.ran(path) and self._points_to(run, path)
 
     def _history(self, path: str) -> tuple[bool, list[float]]:
         """Whether a call created it by name, and when it was changed other than by such calls."""

@@ -69,7 +69,8 @@ _OUTPUT_ENDINGS = (".bak", ".log", ".out", ".prof", ".temp", ".tmp", "-lock.json
 # Folders of source go by these names too, so what git would track in them is judged by its own name.
 _OUTPUT_OR_SOURCE = word_set("bin build coverage logs out target")
 _SOURCE_EXTENSIONS = word_set("bash c cc cpp cs ex go h java jsx kt md php ps1 py rb rs sh sql svelte swift ts tsx vue")
-_LIBRARY_FOLDERS = word_set("bower_components cache caches deps pods site-packages third_party vendor")
+_PACKAGE_FOLDERS = word_set("bower_components deps pods site-packages vendor")
+_LIBRARY_FOLDERS = _PACKAGE_FOLDERS | word_set("cache caches third_party")
 _DATABASE_ENDINGS = (".db", ".duckdb", ".sqlite", ".sqlite3", ".tfstate")
 _DATA_FOLDERS = word_set("backup backups data datasets media pgdata uploads")
 # People write these. Of the rest, programs write what is binary or plain data.
@@ -199,6 +200,11 @@ def is_typed(path: str) -> bool:
     with open(path, "rb") as file:
         start = file.read(512)
     return b"\0" not in start or start[:2] in (b"\xff\xfe", b"\xfe\xff")  # Text in UTF-16 has zeros too.
+
+
+def is_installed_into(folder: str) -> bool:
+    """Whether a package manager fills it, with other people's source."""
+    return last_part(folder).lower() in _PACKAGE_FOLDERS or os.path.exists(f"{folder}/pyvenv.cfg")
 
 
 def is_library(name: str) -> bool:

@@ -184,9 +184,15 @@ def _loss(kind: str, glob: str, saved: list[Saving], action: Action, situation: 
         return "" if is_harmless or git.is_tracked(top) else top
     if os.path.isdir(glob) and kind in _REWRITES and all(one.kind != "reads" for one in action.effects):
         return ""
-    is_nested = kind == "deletes" and glob == top != situation.call.place.root and os.path.isdir(f"{top}/.git")
-    if is_nested and git.has_unpushed(top) and (history := _first_foreign(iter([(f"{top}/.git", False)]), situation)):
-        return history
+    nested = top.removesuffix("/.git")
+    is_nested = nested != situation.call.place.root and os.path.isdir(f"{nested}/.git")
+    if (
+        (kind, glob) == ("deletes", top)
+        and is_nested
+        and git.has_unpushed(nested)
+        and _first_foreign(iter([(f"{nested}/.git", False)]), situation)
+    ):
+        return f"{nested}/.git"
     return _first_foreign(_at_stake(kind, glob, top, saved, action, situation), situation)
 
 

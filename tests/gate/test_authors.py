@@ -201,8 +201,26 @@ def test_the_sessions_clone_may_go_until_a_person_works_in_it(removed, ran, proj
     assert [verdict(f"rm -rf {removed}"), verdict("git -C trial/copy reset --hard")] == ["pass"] * 2
     put(copy, "src/app.py")
     assert [verdict(f"rm -rf {removed}"), verdict("git -C trial/copy reset --hard")] == ["deny"] * 2
+    assert verdict("rm -rf trial/copy/.git") == "pass"
     git(copy, "commit", "--all", "--message", "Mine")
-    assert verdict(f"rm -rf {removed}") == "deny"
+    assert [verdict(f"rm -rf {removed}"), verdict("rm -rf trial/copy/.git")] == ["deny"] * 2
+
+
+@pytest.mark.parametrize("folder", ["trial", "../trial"])
+def test_packages_that_the_session_installed_in_its_folder_may_go(folder, ran):
+    ran(f"mkdir {folder} && cd {folder} && python3 -m venv env", f"{folder}/env/pyvenv.cfg")
+    ran(f"cd {folder} && env/bin/pip install a", f"{folder}/env/bin/a.py", f"{folder}/env/lib/a.py")
+    ran(f"cd {folder} && composer install", f"{folder}/vendor/a/a.php")
+    assert verdict(f"rm -rf {folder}") == "pass"
+
+
+def test_the_sessions_worktree_may_go_until_a_person_works_in_it(ran, project, home):
+    ran("git worktree add ../trial", lambda: git(project, "worktree", "add", "../trial"))
+    ran(write(home / "trial/a.py"), "../trial/a.py")
+    ran("cd ../trial && ./patch_up.py", "../trial/src/app.py")
+    assert verdict("git worktree remove --force ../trial") == "pass"
+    put(home, "trial/README.md")
+    assert verdict("git worktree remove --force ../trial") == "deny"
 
 
 def test_a_large_unpacked_folder_may_go(ran, project):
