@@ -16,10 +16,11 @@ from learn.history import MAX_CALLS_FOR_A_RULE, History
 from learn.hypothesis import identity
 from learn.trials import Result, run_trials
 
+_RELEASE = version("scartissue")  # Another may match other calls.
 # A day's seal changes with any of its calls, as by a late outcome or an import.
 _SEALS = """
-    SELECT time::DATE, project, count(*), sum(hash(number, status, symptom, decision, world))
-    FROM calls WHERE time >= ? GROUP BY ALL
+    SELECT time::DATE, project, sum(hash(number, status, symptom, decision, world))
+    FROM calls WHERE time >= ? GROUP BY ALL ORDER BY ALL
 """
 _KNOWN = "SELECT rule_key, day, seal, attempts FROM attempts WHERE rule_key IN (SELECT unnest(?::VARCHAR[]))"
 
@@ -41,9 +42,8 @@ class Question:
 
     @cached_property
     def key(self) -> str:
-        """Another release may match other calls."""
         details = [self.rule.get(name) for name in ("id", "response", "if_unknown")]
-        return f"{identity(self.rule)} {details} {version('scartissue')}"
+        return f"{identity(self.rule)} {details} {_RELEASE}"
 
 
 class _Days(History):
@@ -60,16 +60,16 @@ class _Days(History):
         return self._first, self._last
 
 
-def _runs(wanted: set[date], sizes: Counter[date]) -> Iterator[list[date]]:
+def _runs(wanted: set[date], history: History) -> Iterator[list[date]]:
     """The wanted days, a few neighbours at a time."""
     run, calls = list[date](), 0
-    for day in sorted(sizes):
-        if run and (day not in wanted or calls + sizes[day] > MAX_CALLS_FOR_A_RULE):
+    for day, size in sorted(history.calls_by_day.items()):
+        if run and (day not in wanted or calls + size > MAX_CALLS_FOR_A_RULE):
             yield run
             run, calls = [], 0
         if day in wanted:
             run.append(day)
-            calls += sizes[day]
+            calls += size
     if run:
         yield run
 
@@ -84,33 +84,39 @@ def _by_day(rule: Rule, days: _Days) -> dict[date, list[list[str]]]:
     return found
 
 
+def _seals(questions: Sequence[Question], history: History) -> dict[Question, dict[date, str]]:
+    """For each question, its days of activity in order."""
+    starts = {one: max(one.since, history.judged_days(one.scope)[0]) for one in questions}
+    rows = history.database.execute(_SEALS, [min(starts.values(), default=None)]).fetchall()
+    by_scope = {one.scope: Counter[date]() for one in questions}
+    for scope, sums in by_scope.items():
+        projects = set(history.projects_in(scope))
+        for day, project, seal in rows:
+            if project in projects:
+                sums[day] += seal
+    return {one: {day: str(seal) for day, seal in by_scope[one.scope].items() if day >= starts[one]} for one in starts}
+
+
 def attempts(questions: Sequence[Question], history: History) -> list[list[Attempt]]:
     """For each question, oldest first."""
-    starts = {one: max(one.since, history.judged_days(one.scope)[0]) for one in questions}
-    sizes, seals = Counter[date](), {one: Counter[date]() for one in questions}
-    for day, project, calls, seal in history.database.execute(_SEALS, [min(starts.values(), default=None)]).fetchall():
-        sizes[day] += calls
-        for one in questions:
-            if day >= starts[one] and project in history.projects_in(one.scope):
-                seals[one][day] += seal
+    seals, fresh = _seals(questions, history), []
     rows = history.database.execute(_KNOWN, [[one.key for one in questions]]).fetchall()
-    known = {(key, day, int(seal)): text for key, day, seal, text in rows}
+    known = {(key, day, seal): text for key, day, seal, text in rows}
     missing = {one: {day for day, seal in seals[one].items() if (one.key, day, seal) not in known} for one in questions}
-    fresh = []
-    for run in _runs(set().union(*missing.values()), sizes):
+    for run in _runs(set().union(*missing.values()), history):
         days = _Days(history, run)
         for one in (one for one in questions if not missing[one].isdisjoint(run)):
             found = _by_day(one.rule, days)
             for day in missing[one].intersection(run):
                 known[one.key, day, seals[one][day]] = text = json.dumps(found.get(day, []))
-                fresh.append({"rule_key": one.key, "day": day, "seal": str(seals[one][day]), "attempts": text})
+                fresh.append({"rule_key": one.key, "day": day, "seal": seals[one][day], "attempts": text})
     if fresh:
         history.database.register("fresh", pa.Table.from_pylist(fresh))
         history.database.execute("INSERT OR REPLACE INTO attempts FROM fresh")
     return [
         [
             Attempt(datetime.fromisoformat(time), session, result)
-            for day, seal in sorted(seals[one].items())
+            for day, seal in seals[one].items()
             for time, session, result in json.loads(known[one.key, day, seal])
         ]
         for one in questions

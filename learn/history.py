@@ -222,6 +222,13 @@ class History:
             counts[project] += calls
         return counts
 
+    @cached_property
+    def calls_by_day(self) -> Counter[date]:
+        counts = Counter[date]()
+        for _, day, calls in self._activity:
+            counts[day] += calls
+        return counts
+
     def first_day_of_latest(self, project: str, calls: int) -> date:
         """Where a project's latest calls begin, so that a query can skip all before."""
         for day, count in sorted(

@@ -74,7 +74,7 @@ class Reader:
     def _rows(self, lines: Iterable[bytes]) -> Iterator[Json]:
         for line in lines:
             try:
-                row = {} if line.isspace() else loads(line)
+                row = loads(line) if line and not line.isspace() else {}
             except ValueError:
                 row = None
             if isinstance(row, dict):
