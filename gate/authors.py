@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from observe.event import Json
 
 _TICK = 0.02  # The clock that stamps files lags by this much.
+_AT_ONCE = 1  # Nobody makes a folder, and types a file into it, within this many seconds.
 _MAX_SCRIPT_BYTES = 200_000
 
 
@@ -101,8 +102,12 @@ class Authors:
         new_folders = [folder for folder in self._folders_above(path) if run.holds(self._born.get(folder, 0))]
         if any(map(run.works_in, new_folders)) or ("generates" in run.roles and (new_folders or not is_prose(path))):
             return True
-        is_writer = "generates" in run.roles or "unknown" in run.roles
-        return is_writer and (run.is_given(name.partition(".")[0]) or (made not in ("", path) and run.works_in(made)))
+        if "generates" not in run.roles and "unknown" not in run.roles:
+            return False
+        starts = [name[: at + 1] for at, letter in enumerate(name) if letter in "-_."]  # As `split` is given.
+        if any(map(run.is_given, [name.partition(".")[0], *starts])) or (made not in ("", path) and run.works_in(made)):
+            return True
+        return any(0 <= stamp_of(path)[1] - self._born[folder] < _AT_ONCE for folder in new_folders)
 
     def _accounts_for(self, run: _Run, path: str, is_birth: bool) -> bool:
         made = self._made_above(path)

@@ -83,11 +83,19 @@ def rewrite(path):
         ("npx create-vite site", "site/README.md", "pass"),
         ("unzip a.zip", "kit/README.md", "pass"),
         ("cp -r docs copy", "copy/guide.md", "pass"),
+        ("make manual", "pages/index.html", "pass"),
+        ("split -l 9 README.md part_", "part_aa", "pass"),
     ],
 )
 def test_a_file_born_during_a_call_is_the_sessions_only_if_the_call_points_to_it(command, born, expected, ran):
     ran(command, born)
     assert verdict(f"rm {born}") == expected
+
+
+def test_a_file_that_is_saved_a_while_after_its_folder_was_made_is_not_a_programs(ran, project, monkeypatch):
+    monkeypatch.setattr("gate.authors._AT_ONCE", 0.05)
+    ran("make manual", (project / "ideas").mkdir, lambda: time.sleep(0.1), "ideas/first.md")
+    assert verdict("rm -r ideas") == "deny"
 
 
 def test_a_script_points_to_the_files_that_it_names(ran, project):
