@@ -22,6 +22,11 @@ _SEALS = """
     SELECT time::DATE, project, sum(hash(number, status, symptom, decision, world))
     FROM calls WHERE time >= ? GROUP BY ALL ORDER BY ALL
 """
+_TABLE = """
+    CREATE TABLE IF NOT EXISTS attempts (
+        rule_key VARCHAR, day DATE, seal VARCHAR, attempts VARCHAR, PRIMARY KEY (rule_key, day)
+    )
+"""
 _KNOWN = "SELECT rule_key, day, seal, attempts FROM attempts WHERE rule_key IN (SELECT unnest(?::VARCHAR[]))"
 
 
@@ -99,6 +104,7 @@ def _seals(questions: Sequence[Question], history: History) -> dict[Question, di
 
 def attempts(questions: Sequence[Question], history: History) -> list[list[Attempt]]:
     """For each question, oldest first."""
+    history.database.execute(_TABLE)
     seals, fresh = _seals(questions, history), []
     rows = history.database.execute(_KNOWN, [[one.key for one in questions]]).fetchall()
     known = {(key, day, seal): text for key, day, seal, text in rows}

@@ -17,8 +17,3 @@ CREATE TABLE IF NOT EXISTS aliases (alias VARCHAR, project VARCHAR);
 
 -- For each project that the learner has searched: in which of its runs last, and how many calls it had then.
 CREATE TABLE IF NOT EXISTS searched (project VARCHAR PRIMARY KEY, run BIGINT, calls BIGINT);
-
--- What became of the calls that a promoted rule matched on a day, while that day's calls have this seal.
-CREATE TABLE IF NOT EXISTS attempts (
-    rule_key VARCHAR, day DATE, seal VARCHAR, attempts VARCHAR, PRIMARY KEY (rule_key, day)
-);
