@@ -15,6 +15,7 @@ if TYPE_CHECKING:  # Plain output need not wait for rich to load.
 
 # Control characters, and those that reorder text on screen.
 _UNPRINTABLE = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+_GAP, _LEAST_ROOM = "  ", 30
 
 
 @cache
@@ -46,14 +47,22 @@ def print_json(value: object) -> None:
 
 
 def print_table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
-    """The last column takes the room that is left."""
+    """The last column takes the room that is left, or else a line of its own. Nothing is cut."""
     from rich.table import Table
 
-    table = Table(box=None, pad_edge=False, header_style="bold")
+    cells = [[text(heading, "bold") for heading in headings], *([text(value) for value in row] for row in rows)]
+    *widths, last = (max(cell.cell_len for cell in column) for column in zip(*cells, strict=True))
+    if sum(widths) + len(_GAP) * len(widths) + min(last, _LEAST_ROOM) > console().width:
+        for *first, rest in cells:
+            for cell, width in zip(first[:-1], widths, strict=False):
+                cell.align("left", width)
+            console().print(text(_GAP).join(first), text(_GAP * 2) + rest, sep="\n", soft_wrap=True)
+        return
+    table = Table(box=None, pad_edge=False, show_header=False)
     for heading in headings:
-        table.add_column(heading, no_wrap=heading != headings[-1], overflow="fold")
-    for row in rows:
-        table.add_row(*map(text, row))
+        table.add_column(no_wrap=heading != headings[-1], overflow="fold")
+    for row in cells:
+        table.add_row(*row)
     console().print(table)
 
 

@@ -182,3 +182,12 @@ def test_help_and_check_load_no_heavy_library(builtin_index, monkeypatch, argume
 def test_text_that_the_terminal_cannot_encode_is_replaced(builtin_index, monkeypatch):
     monkeypatch.setenv("PYTHONIOENCODING", "ascii")
     assert "echo 'caf?'" in scar_process("check", "echo café").out
+
+
+@pytest.mark.parametrize("columns", [40, 80, 200])
+def test_a_table_loses_no_text_however_narrow_the_terminal(columns, builtin_index, monkeypatch):
+    write_rules(rule(program := "a-program-with-a-name-that-takes-most-of-a-line"))
+    scar("compile")
+    monkeypatch.setenv("COLUMNS", str(columns))
+    words = " ".join(scar_process("rules").out.split())
+    assert f"mine.{program} user deny all projects Old {program} is broken." in words
