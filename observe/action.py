@@ -66,7 +66,8 @@ class Action:
         self.file = ""  # What a file tool works on,
         self.file_parameter = ""  # and the parameter that names it.
         self._effects: list[Effect] | None = None
-        self._read_arguments()
+        if len(self.words) > 1:
+            self._read_arguments()
 
     def _read_arguments(self) -> None:
         head = self.program
@@ -94,8 +95,9 @@ class Action:
         if self.tool == "PowerShell" and len(flag) > 2:
             flag = flag.lower()
         self.flags.append(flag)
-        abbreviated = programs.ABBREVIATED_FLAGS.get(self.program, {}).items()
-        self.flags += [full for full, least in abbreviated if least <= len(flag) < len(full) and full.startswith(flag)]
+        for full, least in programs.ABBREVIATED_FLAGS.get(self.program, {}).items():
+            if least <= len(flag) < len(full) and full.startswith(flag):
+                self.flags.append(full)
         if flag.startswith("--") or len(flag) == 2 or flag in takes_value:
             return flag, value if equals else None
         if any(flag.startswith(programs.ATTACHED_VALUE_FLAGS.get(head, ())) for head in self.heads[:2]):

@@ -35,10 +35,15 @@ _SAFE_BYTES, _SAFE_PIPES = 8192, 1000
 
 _SUBSHELLS = ("subshell", "command_substitution", "process_substitution")
 _LEAVES = ("word", "raw_string", "number", "comment", "string_content", "simple_expansion")
+_WORDS = ("command_name", "string", "concatenation")
 _SEQUENCES = ("program", "compound_statement", "do_group", *_SUBSHELLS)
 _REDIRECTS = ("file_redirect", "heredoc_redirect", "herestring_redirect")
 _FORKS = ("list", "if_statement", "elif_clause")
 _HOLD_JOBS = (*_SEQUENCES, "if_statement", "elif_clause", "else_clause", "case_item")
+
+
+def _may_run(word: bytes) -> bool:
+    return b"(" in word or b"`" in word
 
 
 def _piped(part: Node, is_last: bool) -> Node:
@@ -298,9 +303,9 @@ class _Shell:
                 inner.run(script)
 
     def _expand(self, node: Node, split: bool = True) -> list[Word]:
-        if node.type in _SUBSHELLS:
+        if (kind := node.type) in _SUBSHELLS:
             self._substitution(node)
-        elif node.type not in _LEAVES:
+        elif kind not in _LEAVES and (kind not in _WORDS or _may_run(node.text or b"")):
             self.walk(node)
         words = expand(node, self.values, split and self.setting.tool != "PowerShell")
         for word in words if not self.has_spans else ():
@@ -336,12 +341,12 @@ class _Shell:
         words: list[Word] = []
         previous, end = 0, -1
         for child in children:
-            if child.type == "variable_assignment":
+            if (kind := child.type) == "variable_assignment":
                 name, value = self._assignment(child)
                 env[name] = joined(value, " ").text
-            elif child.type in _REDIRECTS:
+            elif kind in _REDIRECTS:
                 redirects = [*redirects, child]
-            elif child.type != "comment":
+            elif kind != "comment":
                 expanded = self._expand(child)
                 if words and child.start_byte == end:  # The grammar ends a word at most escapes that follow a quote.
                     starts, words = words[previous:], words[:previous]
