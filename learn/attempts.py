@@ -1,12 +1,13 @@
 """What became of the calls that a rule matches. The database keeps it by day, so a night costs what is new."""
 
 import json
+from binascii import crc32
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date, datetime
-from functools import cached_property
-from importlib.metadata import version
+from functools import cache, cached_property
+from pathlib import Path
 from typing import NamedTuple
 
 import pyarrow as pa
@@ -15,8 +16,8 @@ from gate.rule import Rule
 from learn.history import MAX_CALLS_FOR_A_RULE, History
 from learn.hypothesis import identity
 from learn.trials import Result, run_trials
+from observe.home import BUNDLE
 
-_RELEASE = version("scartissue")  # Another may match other calls.
 # A day's seal changes with any of its calls, as by a late outcome or an import.
 _SEALS = """
     SELECT time::DATE, project, sum(hash(number, status, symptom, decision, world))
@@ -28,6 +29,13 @@ _TABLE = """
     )
 """
 _KNOWN = "SELECT rule_key, day, seal, attempts FROM attempts WHERE rule_key IN (SELECT unnest(?::VARCHAR[]))"
+
+
+@cache
+def _release() -> int:
+    """Other code may match other calls, whatever its version's number."""
+    sources = sorted(path for package in ("gate", "learn", "observe") for path in Path(BUNDLE, package).glob("*.py"))
+    return crc32(b"".join(map(Path.read_bytes, sources)))
 
 
 class Attempt(NamedTuple):
@@ -48,7 +56,7 @@ class Question:
     @cached_property
     def key(self) -> str:
         details = [self.rule.get(name) for name in ("id", "response", "if_unknown")]
-        return f"{identity(self.rule)} {details} {_RELEASE}"
+        return f"{identity(self.rule)} {details} {_release()}"
 
 
 class _Days(History):
