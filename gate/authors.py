@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 
 _TICK = 0.02  # The clock that stamps files lags by this much.
 _AT_ONCE = 1  # Nobody makes a folder, and types a file into it, within this many seconds.
+_BRIEF = 30
 _MAX_SCRIPT_BYTES = 200_000
 
 
@@ -53,9 +54,13 @@ class _Run:
         self._script_words: set[str] | None = None
         self.roles: list[str] = noted["roles"]
         self.is_open = noted["end"] is None  # It was left running.
+        self.is_brief = not self.is_open and noted["end"] - noted["start"] < _BRIEF
 
     def holds(self, time: float) -> bool:
-        return bool(self._noted["start"] - _TICK <= time and (self.is_open or time <= self._noted["end"]))
+        return self.overlaps(time, time)
+
+    def overlaps(self, start: float, end: float) -> bool:
+        return bool(self._noted["start"] - _TICK <= end and (self.is_open or start <= self._noted["end"]))
 
     def targets(self, path: str) -> bool:
         return any(covers(glob, path) for glob in self._noted["targets"])
@@ -105,7 +110,9 @@ class Authors:
         if "generates" not in run.roles and "unknown" not in run.roles:
             return False
         starts = [name[: at + 1] for at, letter in enumerate(name) if letter in "-_."]  # As `split` is given.
-        if any(map(run.is_given, [name.partition(".")[0], *starts])) or (made not in ("", path) and run.works_in(made)):
+        if any(map(run.is_given, [name.partition(".")[0], *starts])):
+            return True
+        if made not in ("", path) and (run.is_brief or run.works_in(made)):
             return True
         return any(0 <= stamp_of(path)[1] - self._born[folder] < _AT_ONCE for folder in new_folders)
 
@@ -117,6 +124,8 @@ class Authors:
             return bool(made) and run.works_in(made) and not is_typed(path)
         if not run.roles or not (made or run.ran_above(path)):
             return False
+        if "mends" in run.roles and not is_birth:
+            return True
         if "rewrites" in run.roles:  # It can give an old file a new birth.
             if not is_birth:
                 return True
@@ -152,6 +161,12 @@ class Authors:
         stamp, changed = stamp_of(f"{git_folder}/logs/HEAD")
         is_during_a_run = any(run.holds(changed) and not run.is_open for run in self._runs)
         return bool(self._made_above(git_folder)) and (not stamp or is_during_a_run)
+
+    def are_own_commits(self, times: list[int], paths: list[str]) -> bool:
+        """Whether its calls made them, of files that it wrote. Git dates a commit to the second."""
+        runs = [run for run in self._runs if "rewrites" in run.roles and not run.is_open]
+        are_dated = all(any(run.overlaps(time, time + 1) for run in runs) for time in times)
+        return are_dated and all(path in self._wrote or self._made_above(path) for path in paths)
 
     def first_foreign(self, files: dict[str, bool]) -> str:
         """Takes each path with whether git tracks it. Returns one that somebody else may have written, or ""."""

@@ -10,11 +10,11 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
 
-    from gate.checkout import Git
     from gate.world import Situation
     from observe.action import Action
 
-_KEEPERS = ("git branch", "git tag", "git push", "git merge", "git cherry-pick")
+_KEEPERS = ("git branch", "git tag", "git push", "git merge", "git cherry-pick", "git worktree add")
+_COMMIT_OF = "$(git rev-parse "
 _NEW_BRANCH = ("-b", "-c", "--create")
 
 
@@ -31,8 +31,12 @@ def _keeps(one: Action, branch: str, current: str) -> bool:
     verb, *names = [word.text for word in one.operands]
     if one.is_dry_run or one.has("-d", "-D", "--delete", "-l", "--list", "--contains", "--merged"):
         return False
-    if verb in ("checkout", "switch"):
-        sources = (names or [CURRENT_BRANCH]) if one.has(*_NEW_BRANCH) else []
+    names = [name[len(_COMMIT_OF) : -1] if name.startswith(_COMMIT_OF) else name for name in names]
+    if verb in ("checkout", "switch", "worktree"):
+        is_new = one.has(*_NEW_BRANCH) or any(ref != branch for ref, _ in forced_moves(one))
+        sources = (names[2 * (verb == "worktree") :] or [CURRENT_BRANCH]) if is_new else []
+    elif verb == "branch" and one.has("-m", "-M", "--move", "-c", "--copy"):
+        sources = (names[:-1] or [CURRENT_BRANCH]) if names[-1:] != [branch] else []
     elif verb in ("branch", "tag"):
         sources = (names[1:] or [CURRENT_BRANCH]) if names and names[0] != branch else []
     elif verb == "push":
@@ -61,14 +65,16 @@ def _before(action: Action, branch: str, situation: Situation) -> tuple[str, boo
     return current, is_saved
 
 
-def _would_drop(branch: str, target: str, action: Action, git: Git) -> bool:
-    verb = action.operands[0].text
+def _would_drop(branch: str, target: str, action: Action, situation: Situation) -> bool:
+    from gate.authors import Authors
+
+    verb, git = action.operands[0].text, situation.world.git
     may_appear = "?" in target or action.after_change or verb in ("fetch", "pull")
     # As with a branch that is deleted, git must know what is named.
     is_counted_back = verb != "reset" and not may_appear and ("~" in target or "^" in target)
     if is_counted_back and not git.knows(action.cwd, target):
         return True
-    return git.would_drop(action.cwd, branch, target, may_appear)
+    return git.would_drop(action.cwd, branch, target, may_appear, Authors(situation).are_own_commits)
 
 
 def drops_commits(action: Action, situation: Situation) -> Iterator[bool | None]:
@@ -85,5 +91,5 @@ def drops_commits(action: Action, situation: Situation) -> Iterator[bool | None]
             yield not is_saved
             continue
         target, world = target.replace("\0", "?"), situation.world
-        drops = world.recall("drops", f"{action.cwd} {branch} {target}", _would_drop, branch, target, action, world.git)
+        drops = world.recall("drops", f"{action.cwd} {branch} {target}", _would_drop, branch, target, action, situation)
         yield None if drops is None else bool(drops)

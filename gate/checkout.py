@@ -8,10 +8,15 @@ from time import monotonic
 from observe.paths import is_within, resolve
 from observe.repository import find_checkout
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
 # For all the looks of one call. The client gives the hook 10.
 GIT_SECONDS = 5
 # After this many questions about single paths, one about the whole checkout is cheaper.
 _NARROW_QUESTIONS = 3
+_MAX_OWN_COMMITS = 100
 _STASH = "refs/stash"  # It holds the commits below it only until it is popped.
 _STATUS = ("status", "--porcelain", "-z", "--no-renames", "--untracked-files=all", "--ignored=matching")
 
@@ -117,7 +122,26 @@ class Git:
         except (OSError, ValueError):
             return False
 
-    def would_drop(self, folder: str, branch: str, target: str, may_appear: bool) -> bool:
+    def _files(self, folder: str, *arguments: str) -> set[str] | None:
+        listing = self._output(folder, *arguments, "--name-only", "--no-renames", "--no-relative", "-z", "--")
+        return None if listing is None else set(os.fsdecode(listing).split("\0")) - {""}
+
+    def _is_squashed(self, folder: str, own: str, target: str) -> bool:
+        """Whether each file that a branch has changed is the same in the target."""
+        differing, changed = (self._files(folder, "diff", f"{target}{dots}{own}") for dots in ("..", "..."))
+        return differing is not None and differing.isdisjoint(differing if changed is None else changed)
+
+    def _described(self, folder: str, commits: set[str]) -> tuple[list[int], list[str]]:
+        """When they were made, and the files that they change."""
+        listing, root = ("log", "--no-walk", "--no-show-signature", *commits), (find_checkout(folder) or [folder])[0]
+        times, names = self._text(folder, *listing, "--format=%ct", "--"), self._files(folder, *listing, "--format=")
+        if not times or names is None:
+            raise OSError("git does not describe these commits")
+        return list(map(int, times.split())), [resolve(name, root) for name in names]
+
+    def would_drop(
+        self, folder: str, branch: str, target: str, may_appear: bool, are_own: Callable[[list[int], list[str]], bool]
+    ) -> bool:
         """Whether setting a branch to another commit leaves changes that nothing else holds, even as a copy.
 
         A target that git does not know moves nothing, unless it `may_appear` by then.
@@ -130,13 +154,14 @@ class Git:
                 return False
             if self._text(folder, "log", "-g", "-1", "--format=%gs", own, "--").startswith("fetch"):
                 return False
-            if (copies := self._output(folder, "cherry", "--", target, own)) is None:
+            if target[:1] == "-" or (copies := self._output(folder, "cherry", "--", target, own)) is None:
                 return may_appear
-            if set(alone).isdisjoint(line[2:] for line in os.fsdecode(copies).splitlines() if line[:1] == "+"):
+            lost = set(alone).intersection(line[2:] for line in os.fsdecode(copies).splitlines() if line[:1] == "+")
+            if not lost or self._is_squashed(folder, own, target):
                 return False
-            is_squashed = self._output(folder, "diff-tree", "--quiet", target, own, "--") is not None
             is_remote = self._text(folder, "rev-parse", "--symbolic-full-name", target).startswith("refs/remotes/")
-            was_pushed = is_remote and alone[0] in self._text(folder, "rev-list", "-g", target, "--")
+            if is_remote and alone[0] in self._text(folder, "rev-list", "-g", target, "--"):  # It was pushed.
+                return False
+            return len(lost) > _MAX_OWN_COMMITS or not are_own(*self._described(folder, lost))
         except (OSError, ValueError):
             return True
-        return not (is_squashed or was_pushed)

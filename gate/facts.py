@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from gate.index_keys import EFFECT_FACTS
 from observe.paths import last_part, resolve
-from observe.programs import CREATED_BY, INTERPRETERS, MAKES_A_CONTAINER
+from observe.programs import CREATED_BY, INTERPRETERS, MAKES_A_CONTAINER, NAMES_A_CONTAINER
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -71,13 +71,20 @@ def _before(action: Action, situation: Situation) -> list[str]:
     return situation.timeline.heads(action) if action is not situation.call.actions[0] else []
 
 
+def _is_printed_id(name: str) -> bool:
+    """As starting a container prints it. People's containers go by their names."""
+    is_hex = len(name) >= 6 and not name.strip("0123456789abcdef")
+    return is_hex or f"docker {name.partition(' ')[2]}".startswith(MAKES_A_CONTAINER)
+
+
 def _removes_own(action: Action, situation: Situation) -> list[bool]:
     """Whether the session created, by name, everything that it removes."""
     head = next((head for head in action.heads if head in CREATED_BY), "")
     names = [word.text for word in action.operands[head.count(" ") :]] if head else []
     earlier = {*situation.earlier, *_before(action, situation)} if names else set()
-    printed = tuple(f"$({maker} " for maker in MAKES_A_CONTAINER)  # A new container's id.
-    return [bool(names) and all(f"{CREATED_BY[head]} {name}" in earlier or name.startswith(printed) for name in names)]
+    if CREATED_BY.get(head) == NAMES_A_CONTAINER and not earlier.isdisjoint(MAKES_A_CONTAINER):
+        earlier |= {f"{NAMES_A_CONTAINER} {name}" for name in names if _is_printed_id(name)}
+    return [bool(names) and all(f"{CREATED_BY[head]} {name}" in earlier for name in names)]
 
 
 def _is_shown(action: Action, _: Situation) -> list[bool]:

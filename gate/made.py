@@ -31,7 +31,8 @@ MAX_DOUBTS = 8
 HOOK_SECONDS = 2  # From a program's end until the hook hears of it, at most.
 TIDYING_SECONDS = 30  # From a write until the hooks that format it are done, at most.
 _IN_PLACE = ("-i", "--in-place", "--inplace")
-_FIXING = ("--fix", "--write")
+_FIXING = ("--fix", "--in-place", "--inplace", "--write")
+_LINTING = frozenset(("biome", "eslint", "lint", "ruff"))  # Often set up to mend what they find.
 _LEAVES_A_FILE = ("creates", "modifies", "overwrites", "empties", "replaces")
 _AS_BLANKS = str.maketrans("._-:/", "     ")
 
@@ -118,6 +119,7 @@ def _roles(action: Action) -> set[str]:
     module = action.values("-m")[:1] if action.program in INTERPRETERS else []
     words = " ".join([action.heads[-1], last_part(_script(action)), *module])[:500].translate(_AS_BLANKS).split()
     roles = {ROLES[word] for word in words if word in ROLES} | ({"rewrites"} if action.has(*_FIXING) else set())
+    roles |= set() if _LINTING.isdisjoint(words) else {"mends"}
     return roles - {"generates"} if "waits" in roles else roles or {"unknown"}  # As in `cargo test create_user`.
 
 
@@ -135,11 +137,16 @@ def _names(action: Action) -> list[str]:
     return names
 
 
+def _runs_here(action: Action) -> bool:
+    """A container on this machine mostly has the project mounted."""
+    return not action.remote or ("ssh" not in action.via and not {"docker", "docker-compose"}.isdisjoint(action.via))
+
+
 def _run(call: Call) -> Json:
     """What shows which files a call's programs may have written. Empty if they write none but those that it names."""
     actions = [one for one in call.actions[:MAX_KEPT] if one.program and not one.only_reads]
     wrappers = {name for action in call.actions for name in action.via}
-    roles = {one: _roles(one) for one in actions if not one.remote and one.program not in wrappers}
+    roles = {one: _roles(one) for one in actions if _runs_here(one) and one.program not in wrappers}
     free = [action for action in roles if roles[action]]
     lasting = [action for action in actions if action.program not in WRITE_ONLY_WHAT_THEY_NAME]
     fillers = [one for one in actions if one.program not in ("mkdir", "touch") and not one.has(*_IN_PLACE)]
@@ -157,7 +164,7 @@ def _run(call: Call) -> Json:
         "is_left": any(action.in_background for action in actions),
         "streams": [path for path in streams if path in targets][:MAX_NEW_PATHS],  # They grow for as long as it runs.
         "roles": ["waits"] if is_tool else sorted({role for action in free for role in roles[action]}),
-        "folders": list({action.cwd for action in free})[:MAX_DOUBTS],
+        "folders": list({call.place.root if action.remote else action.cwd for action in free})[:MAX_DOUBTS],
         "targets": list(dict.fromkeys(targets))[:MAX_NEW_PATHS],
         "scripts": list({script for action in free if (script := _script(action))})[:MAX_DOUBTS],
         "names": [mark_of(name) for name in list(dict.fromkeys(names))[:MAX_NEW_PATHS]],
@@ -225,6 +232,14 @@ def note_batch(session: Session) -> None:
             note_tidied(path, session)
 
 
+def _thinned(runs: list[str]) -> list[str]:
+    """Old test runs go first: they are many, and account for little."""
+    while len(runs) > MAX_KEPT:
+        idle = (at for at, run in enumerate(runs[: MAX_KEPT // 2]) if '"waits"' in run and '"targets":[]' in run)
+        del runs[next(idle, 0)]
+    return runs
+
+
 def note_traces(expected: Json, session: Session, outcome: Event) -> None:
     """For any call that has started, however it ended."""
     traces, now = session.traces, time()
@@ -237,7 +252,7 @@ def note_traces(expected: Json, session: Session, outcome: Event) -> None:
         is_left, streams = run.pop("is_left") or outcome["status"] == "unknown", run.pop("streams", [])
         runs = [run | {"end": round(now, 3)}, *[run | {"end": None, "targets": streams}] * is_left]
         # As text, which costs the calls that never look at it next to nothing.
-        traces["runs"] = [*traces.get("runs", ()), *(dumps(one).decode() for one in runs)][-MAX_KEPT:]
+        traces["runs"] = _thinned([*traces.get("runs", ()), *(dumps(one).decode() for one in runs)])
 
 
 def note_files(expected: Json, session: Session, worked: bool) -> None:

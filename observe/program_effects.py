@@ -151,6 +151,14 @@ def _sent_files(action: Action) -> Named:
             yield "reads", action.home + path[1:] if path[:2] == "~/" else path
 
 
+def _curl(action: Action) -> Named:
+    yield from _sent_files(action)
+    folder = next(iter(action.values("--output-dir")), ".")
+    for address in _operands(action) if action.has("-O", "--remote-name", "--remote-name-all") else ():
+        if "/" in address.rpartition("://")[2] and (name := last_part(address.partition("?")[0].partition("#")[0])):
+            yield "creates" if UNKNOWN in name else "overwrites", f"{folder}/{name}"
+
+
 def _openssl(action: Action) -> Named:
     """It prints a key unless it is told to print only the public part or nothing."""
     is_quiet = action.has("-pubout", "-pubin", "-nokeys") or (action.has("-noout") and not action.has("-text"))
@@ -193,7 +201,7 @@ _READERS: dict[str, Callable[[Action], Iterable[tuple[str, str]]]] = {
     **dict.fromkeys("copy copy-item cp ditto install ln move move-item mv rename-item rsync scp".split(), _copy),
     **dict.fromkeys(("chgrp", "chmod", "chown"), _permissions),
     **dict.fromkeys(INTERPRETERS, _interpreter),
-    "curl": _sent_files,
+    "curl": _curl,
     "dd": _dd,
     "find": _find,
     "git": _git,

@@ -56,7 +56,7 @@ VALUE_FLAGS = {
     "conda": "-n -p --name --prefix",
     "cp": "-S -t --target-directory",
     "curl": "-A -F -H -T -X -d -e -o -u -w --data --data-binary --data-raw --data-urlencode --form --header --json"
-    " --output --request --upload-file --url --user",
+    " --output --output-dir --request --upload-file --url --user",
     "doas": "-u -C",
     "docker": "-H -c -l --config --context --host --log-level",
     "docker compose": _COMPOSE,

@@ -8,7 +8,7 @@ from observe.flow import Aside, Flow, Fork
 from observe.lean import parse_bash
 from observe.outputs import printed_text, printed_words
 from observe.programs import ACTIVATORS, FILTERS, INTERPRETERS, SHELLS
-from observe.words import MAX_EXPANSION, Word, expand, joined, source_of, with_false_ends_hidden
+from observe.words import MAX_EXPANSION, Word, expand, joined, source_of, unknown, with_false_ends_hidden
 from observe.wrappers import inner_commands, surround
 
 TYPE_CHECKING = False
@@ -450,6 +450,9 @@ class _Shell:
         shell.has_spans = False
         shell.stdin = outer.stdin if inner != outer.stdin else ""
         shell.run(inner)
+        if outer.program == "eval" and outer.via == self.setting.via and setting.cwd != outer.cwd:
+            self.setting.cwd, self.flow.moved = setting.cwd, setting.unchecked_cd  # It was this very shell.
+            self.values |= {"PWD": values.get("PWD", [unknown("$PWD")])}
 
 
 def _parse(script: str) -> Node:

@@ -84,6 +84,13 @@ def rewrite(path):
         ("unzip a.zip", "kit/README.md", "pass"),
         ("cp -r docs copy", "copy/guide.md", "pass"),
         ("make manual", "pages/index.html", "pass"),
+        ("docker compose exec web python manage.py makemigrations", "src/0002_auto.py", "pass"),
+        ("docker compose run --rm app python train.py", "scores.csv", "pass"),
+        ("docker compose exec web pytest", "src/idea.py", "deny"),
+        ("curl -sLO 'https://example.com/v1/kit.sh?raw=1'", "kit.sh", "pass"),
+        ("curl -O --output-dir docs https://example.com/kit.md", "docs/kit.md", "pass"),
+        ("curl -O https://example.com/kit.sh", "idea.sh", "deny"),
+        ("npm run lint", "src/idea.py", "deny"),
         ("split -l 9 README.md part_", "part_aa", "pass"),
     ],
 )
@@ -96,6 +103,34 @@ def test_a_file_that_is_saved_a_while_after_its_folder_was_made_is_not_a_program
     monkeypatch.setattr("gate.authors._AT_ONCE", 0.05)
     ran("make manual", (project / "ideas").mkdir, lambda: time.sleep(0.1), "ideas/first.md")
     assert verdict("rm -r ideas") == "deny"
+
+
+@pytest.mark.parametrize(("brief", "expected"), [(30, "pass"), (0, "deny")])
+def test_only_a_brief_run_accounts_for_source_in_the_sessions_folder(brief, expected, ran, project, monkeypatch):
+    monkeypatch.setattr("gate.authors._BRIEF", brief)
+    ran("mkdir pages", (project / "pages").mkdir)
+    ran("make manual", "pages/index.html")
+    assert verdict("rm -r pages") == expected
+
+
+def test_many_test_runs_do_not_make_a_session_forget_what_it_copied(ran, monkeypatch):
+    monkeypatch.setattr("gate.made.MAX_KEPT", 6)
+    ran("cp -r docs copy", "copy/guide.md")
+    for _ in range(8):
+        ran("pytest")
+    assert verdict("rm -r copy") == "pass"
+
+
+@pytest.mark.parametrize(("committed", "expected"), [(["a.py"], "pass"), (["a.py", "notes.txt"], "deny")])
+def test_the_session_may_drop_its_commit_of_its_own_files(committed, expected, ran, project):
+    git(project, "stash")
+    ran(write(project / "a.py"), "a.py")
+    git(project, "add", *committed)
+    ran("git commit -m trial", lambda: git(project, "commit", "--message", "trial"))
+    assert verdict("git reset --keep HEAD~1") == expected
+    time.sleep(1.1)
+    git(project, "commit", "--amend", "--message", "Mine")
+    assert verdict("git reset --keep HEAD~1") == "deny"
 
 
 def test_a_script_points_to_the_files_that_it_names(ran, project):
@@ -163,7 +198,8 @@ def test_the_sessions_own_changes_leave_a_file_its_own(ran, project):
     put(project, "a.py", text="formatted by a hook\n")
     send(batch((call, "")))
     ran("sed -i s/a/b/ *.py", lambda: rewrite(project / "a.py"))
-    ran("ruff format .", "a.py")
+    for mending in ("ruff format .", "npm run lint", "jupyter nbconvert --execute --inplace a.py"):
+        ran(mending, "a.py")
     ran("mkdir old && mv a.py old", lambda: os.renames(project / "a.py", project / "old/a.py"))
     ran("mv old older", lambda: (project / "old").rename(project / "older"))
     ran("echo a > b.py && python3 b.py", "b.py", outcome=failure)

@@ -63,9 +63,13 @@ def test_a_reset_may_not_drop_commits_with_their_changes():
 def test_what_the_call_keeps_first_is_kept():
     keeping = ["git branch backup;", "git tag -m why v1 &&", "git push origin topic &&", "git branch backup topic &&"]
     keeping += ["git switch -c backup && git switch topic &&", "git switch base; git merge topic; git switch topic;"]
-    losing = ["git branch;", "git branch backup base;", "git push;", "git branch backup && git commit -am a &&"]
+    keeping += ["git checkout -B b && git checkout topic &&", "git switch -C b && git switch topic &&"]
+    keeping += ["git worktree add ../w -b b &&", "git branch b $(git rev-parse HEAD) &&", "git branch -c b &&"]
+    losing = ["git worktree add ../w -b b base &&", "git -C . switch topic &&", "git branch -c base b &&"]
+    losing += ["git branch;", "git branch backup base;", "git push;", "git branch backup && git commit -am a &&"]
     expect(*([f"{first} git reset --hard base" for first in firsts] for firsts in (losing, keeping)))
     expect(passed=["git checkout -b backup && git branch -f topic HEAD~1"])
+    expect(passed=["git branch -m topic old && git checkout -B topic base"])
 
 
 def test_a_stash_does_not_keep_the_commits_below_it(project):
@@ -83,6 +87,15 @@ def test_commits_that_were_copied_may_go(project):
     git(project, "switch", "base")
     commit(project, "a.py", "Another message")
     expect(["git branch -f topic base"], ["git branch -f spike base"])
+
+
+def test_a_branch_may_go_to_where_it_was_squashed_however_far_that_has_gone_on(project):
+    commit(project, "c.py")
+    git(project, "switch", "base")
+    git(project, "merge", "--squash", "topic")
+    git(project, "commit", "--message", "Both")
+    commit(project, "d.py")
+    expect(["git branch -f spike base"], ["git branch -f topic base"])
 
 
 def test_a_branch_may_follow_a_remote_that_was_rewritten(project):

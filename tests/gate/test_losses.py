@@ -164,3 +164,8 @@ def test_many_paths_cost_few_git_processes(project, monkeypatch):
     expect(passed=[f"rm {' '.join(names)}"])
     assert len(asked) < 6
     expect([f"rm {' '.join(names)} notes.txt"])
+
+
+@pytest.mark.parametrize("prefix", ["eval", "noglob", "builtin"])
+def test_a_cd_behind_a_word_of_the_shells_own_moves_it(prefix):
+    expect([f"{prefix} cd ~ && rm -rf *"], [f"{prefix} cd /tmp/trial && rm -rf src"])
