@@ -16,7 +16,7 @@ from typing import Any
 from gate.rule import Condition
 from gate.trail import extended, heads_of
 from gate.world import Situation, World
-from learn.sieves import Sieve, close_sieve, tool_of, wide_sieve
+from learn.sieves import Sieve, close_sieve, letter_pattern, tool_of, wide_sieve
 from learn.store import open_files, open_store
 from learn.tables import Database, show_calls_as_of
 from observe.call import Call
@@ -153,13 +153,14 @@ class History:
 
     def could_meet(self, scope: str, condition: Condition) -> list[Logged]:
         """A cheap first sieve for the matcher."""
-        return self._mentioning(scope, tool_of(condition), close_sieve(condition), MAX_CALLS_FOR_A_RULE)
+        sieve, pattern = close_sieve(condition), letter_pattern(condition)
+        return self._mentioning(scope, tool_of(condition), sieve, MAX_CALLS_FOR_A_RULE, pattern)
 
     def near(self, scope: str, condition: Condition) -> list[Logged]:
         """The latest calls that name the same program or file, whether or not they meet it."""
         return self._mentioning(scope, tool_of(condition), wide_sieve(condition), NEAR_CALLS)
 
-    def _mentioning(self, scope: str, tool: str, sieve: Sieve, limit: int) -> list[Logged]:
+    def _mentioning(self, scope: str, tool: str, sieve: Sieve, limit: int, pattern: str = "") -> list[Logged]:
         projects = self.projects_in(scope)
         first, last = self.judged_days(scope)
         conditions, values = (
@@ -175,6 +176,9 @@ class History:
         for words in sieve:
             conditions.append(f"({' OR '.join(['contains(lower(input), ?)'] * len(words))})")
             values += words
+        if pattern:
+            conditions.append("regexp_matches(input, ?)")
+            values.append(pattern)
         return self.where(" AND ".join(conditions), *values, limit=limit)
 
     def judged_days(self, scope: str) -> tuple[date, date]:

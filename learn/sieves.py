@@ -55,3 +55,10 @@ def close_sieve(condition: Condition) -> Sieve:
         tests += [] if flag in ABBREVIATED_FLAGS.get(program, ()) else [("flag", flag)]
     pieces = [piece for fact, test in tests if isinstance(test, str) for piece in _pieces(fact, test)]
     return wide_sieve(condition) + tuple((piece.lower(),) for piece in pieces)
+
+
+def letter_pattern(condition: Condition) -> str:
+    """A regular expression for a flag of one letter, which may stand among others. Empty if it asks for none."""
+    if not isinstance(flag := condition.get("flag"), str) or not re.fullmatch("-[A-Za-z]", flag):
+        return ""
+    return rf"-[^ ]*[{flag[1]}{flag[1].upper()}]"  # PowerShell's flags count in lower case.

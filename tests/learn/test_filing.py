@@ -13,6 +13,7 @@ from learn.history import NEAR_CALLS, in_order, open_history
 from learn.hypothesis import Hypothesis
 from observe.home import BUNDLE
 from tests.helpers import scar, scar_home
+from tests.stories import work
 
 FACT_NAMES = "tool program invoked_as subcommand flag operand unquoted path dir folder_like parameters name".split()
 
@@ -41,6 +42,14 @@ def test_every_call_that_a_condition_fits_is_found(calls):
         fitting = {one for one in calls if match(rule, one.situation)}
         assert fitting <= found, condition
         assert fitting == found or "name" in condition or "'all'" in str(condition), condition
+
+
+@pytest.mark.parametrize(("flag", "expected"), [("-A", ["cat -A a", "cat -vA a"]), ("-v", ["cat -vA a", "cat '-v' b"])])
+def test_the_database_finds_a_letter_among_other_flags(flag, expected, project):
+    work([0], "cat -A a", "cat -vA a", "cat '-v' b", "cat -n A v")
+    scar("import")
+    with open_history(str(scar_home()), datetime.max) as history:
+        assert [one.summary for one in history.could_meet("", {"program": "cat", "flag": flag})] == expected
 
 
 @pytest.mark.parametrize("condition", [{"program": "git"}, {"tool": "Read"}, {"program": ["ls", "npm"]}])
