@@ -47,7 +47,7 @@ def _words_in(script: str) -> set[str]:
 
 
 class _Run:
-    """One call that ran programs, as gate.made noted it."""
+    """One call that ran programs, as gate.runs noted it."""
 
     def __init__(self, noted: Json) -> None:
         self._noted = noted

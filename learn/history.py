@@ -26,9 +26,10 @@ from observe.place import Place
 
 # A rule is judged on at most this many of the latest calls that could match it.
 MAX_CALLS_FOR_A_RULE = 20_000
-NEAR_CALLS = 200
 # In a scope with more calls than this, only on those of its latest days of activity: enough to see it go stale.
 MANY_CALLS, LATEST_DAYS = 200_000, 40
+# A rule's passing examples are chosen among this many.
+NEAR_CALLS = 200
 # A longer pause after a failure is a person's break.
 MAX_SECONDS_LOST = 300
 _SECONDS_LOST = """
@@ -163,10 +164,8 @@ class History:
     def _mentioning(self, scope: str, tool: str, sieve: Sieve, limit: int, pattern: str = "") -> list[Logged]:
         projects = self.projects_in(scope)
         first, last = self.judged_days(scope)
-        conditions, values = (
-            ["time BETWEEN ? AND ?"],
-            list[object]([first, datetime.combine(last, datetime.max.time())]),
-        )
+        conditions = ["time BETWEEN ? AND ?"]
+        values: list[object] = [first, datetime.combine(last, datetime.max.time())]
         if scope:
             conditions.append(f"project IN ({', '.join('?' * len(projects)) or 'NULL'})")
             values += projects
@@ -235,9 +234,8 @@ class History:
 
     def first_day_of_latest(self, project: str, calls: int) -> date:
         """Where a project's latest calls begin, so that a query can skip all before."""
-        for day, count in sorted(
-            ((day, count) for name, day, count in self._activity if name == project), reverse=True
-        ):
+        days = sorted((day, count) for name, day, count in self._activity if name == project)
+        for day, count in reversed(days):
             if (calls := calls - count) <= 0:
                 return day
         return date.min

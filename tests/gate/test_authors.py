@@ -114,7 +114,7 @@ def test_only_a_brief_run_accounts_for_source_in_the_sessions_folder(brief, expe
 
 
 def test_many_test_runs_do_not_make_a_session_forget_what_it_copied(ran, monkeypatch):
-    monkeypatch.setattr("gate.made.MAX_KEPT", 6)
+    monkeypatch.setattr("gate.runs.MAX_KEPT", 6)
     ran("cp -r docs copy", "copy/guide.md")
     for _ in range(8):
         ran("pytest")
@@ -140,7 +140,7 @@ def test_a_script_points_to_the_files_that_it_names(ran, project):
 
 
 def test_the_wait_for_approval_is_not_part_of_a_run(ran, monkeypatch):
-    monkeypatch.setattr("gate.made.HOOK_SECONDS", 0)
+    monkeypatch.setattr("gate.runs.HOOK_SECONDS", 0)
     ran("make", "prices.csv", lambda: time.sleep(0.1), outcome=lambda call: post(call) | {"duration_ms": 1})
     assert verdict("rm prices.csv") == "deny"
 
