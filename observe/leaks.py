@@ -19,13 +19,15 @@ _SENDERS = frozenset(
     "curl http https invoke-restmethod invoke-webrequest mail nc ncat netcat sendmail socat telnet wget xh".split()
 )
 _COPIERS = frozenset("7z bzip2 clip dd gzip pbcopy read sponge ssh tee wl-copy xclip xsel xz zip".split())
-_COUNTS = ("length", ".lineage", ".serial", ".terraform_version")  # What a filter may end in, and show no secret.
+_HARMLESS_FILTERS = ([".lineage"], [".serial"], [".terraform_version"])
 _PRINTING_CODE = ("print", "console.log", "puts", "json.tool", "stdout")
 
 
 def _prints(action: Action) -> bool:
     text = " ".join(action.texts[1:])
-    if action.program in ("jq", "yq", *INTERPRETERS) and ("keys" in text or text.endswith(_COUNTS)):
+    if action.program in ("jq", "yq", *INTERPRETERS) and ("keys" in text or text.endswith("length")):
+        return False
+    if action.program == "jq" and [word.text for word in action.operands] in _HARMLESS_FILTERS:
         return False
     if action.program in INTERPRETERS:
         return any(sign in text for sign in _PRINTING_CODE)
