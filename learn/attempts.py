@@ -76,7 +76,7 @@ class _Days(History):
 def _runs(wanted: set[date], history: History) -> Iterator[list[date]]:
     """The wanted days, a few neighbours at a time."""
     run, calls = list[date](), 0
-    for day, size in sorted(history.calls_by_day.items()):
+    for day, size in sorted(history.calls_by_day("").items()):
         if run and (day not in wanted or calls + size > MAX_CALLS_FOR_A_RULE):
             yield run
             run, calls = [], 0

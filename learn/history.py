@@ -2,7 +2,7 @@
 
 import json
 from bisect import bisect_right
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, fields
@@ -215,27 +215,24 @@ class History:
         return Situation(logged.call, logged.situation.world, *self._trails.get(logged.id, ([], [])))
 
     @cached_property
-    def _activity(self) -> list[tuple[str, date, int]]:
-        return self.database.execute("SELECT project, time::DATE, count(*) FROM calls GROUP BY ALL").fetchall()
+    def _activity(self) -> dict[str, Counter[date]]:
+        """For each project, its calls on each day."""
+        rows = self.database.execute("SELECT project, time::DATE, count(*) FROM calls GROUP BY ALL").fetchall()
+        activity = defaultdict[str, Counter[date]](Counter)
+        for project, day, calls in rows:
+            activity[project][day] = calls
+        return dict(activity)
 
     @cached_property
     def calls_by_project(self) -> Counter[str]:
-        counts = Counter[str]()
-        for project, _, calls in self._activity:
-            counts[project] += calls
-        return counts
+        return Counter({project: days.total() for project, days in self._activity.items()})
 
-    @cached_property
-    def calls_by_day(self) -> Counter[date]:
-        counts = Counter[date]()
-        for _, day, calls in self._activity:
-            counts[day] += calls
-        return counts
+    def calls_by_day(self, scope: str) -> Counter[date]:
+        return sum((self._activity[project] for project in self.projects_in(scope)), Counter[date]())
 
     def first_day_of_latest(self, project: str, calls: int) -> date:
         """Where a project's latest calls begin, so that a query can skip all before."""
-        days = sorted((day, count) for name, day, count in self._activity if name == project)
-        for day, count in reversed(days):
+        for day, count in sorted(self._activity[project].items(), reverse=True):
             if (calls := calls - count) <= 0:
                 return day
         return date.min
@@ -243,8 +240,7 @@ class History:
     def active_days(self, scope: str) -> list[date]:
         """Days on which an agent worked in the scope, so that a holiday ages nothing."""
         if scope not in self._days:
-            projects = set(self.projects_in(scope))
-            self._days[scope] = sorted({day for project, day, _ in self._activity if project in projects})
+            self._days[scope] = sorted(self.calls_by_day(scope))
         return self._days[scope]
 
     def active_days_since(self, scope: str, time: datetime) -> int:
