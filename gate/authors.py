@@ -85,23 +85,20 @@ class _Run:
 
 class Authors:
     def __init__(self, situation: Situation) -> None:
-        self._situation = situation
+        self._session, self._root = situation.session, situation.call.place.root
         self._wrote: Json = situation.session.traces.get("wrote", {})
         self._moved = {record[0]: record for record in self._wrote.values()}
         self._runs = [_Run(loads(run.encode())) for run in situation.session.traces.get("runs", ())]
         self._born: dict[str, float] = {}
 
-    def _made_above(self, path: str) -> str:
-        return next((made for made in self._situation.session.made if is_within(path, made)), "")
-
     def _folders_above(self, path: str) -> list[str]:
-        folders, top = [], self._situation.call.place.root
-        while (path := path.rpartition("/")[0]) and not is_within(top, path):
+        folders = []
+        while (path := path.rpartition("/")[0]) and not is_within(self._root, path):
             folders.append(path)
         return folders
 
     def _points_to(self, run: _Run, path: str) -> bool:
-        name, made = last_part(path), self._made_above(path)
+        name, made = last_part(path), self._session.made_above(path)
         if run.names(name):
             return True
         new_folders = [folder for folder in self._folders_above(path) if run.holds(self._born.get(folder, 0))]
@@ -117,7 +114,7 @@ class Authors:
         return any(0 <= stamp_of(path)[1] - self._born[folder] < _AT_ONCE for folder in new_folders)
 
     def _accounts_for(self, run: _Run, path: str, is_birth: bool) -> bool:
-        made = self._made_above(path)
+        made = self._session.made_above(path)
         if run.targets(path):
             return True
         if run.is_open:
@@ -146,7 +143,7 @@ class Authors:
         runs = self._runs
         if not is_new and not is_tracked:
             birth = self._born[path]
-            if self._made_above(path):  # Its birth may be unknown, or that of an edit which the session made.
+            if self._session.made_above(path):  # Its birth may be unknown, or that of an edit which the session made.
                 is_rewritten = path in self._wrote or not birth
                 birth = changes[0] if is_rewritten and changes else birth
             makers = [run for run in runs if run.holds(birth) and self._accounts_for(run, path, is_birth=True)]
@@ -160,13 +157,13 @@ class Authors:
         """Whether the last commit in a repository that the session made is the session's."""
         stamp, changed = stamp_of(f"{git_folder}/logs/HEAD")
         is_during_a_run = any(run.holds(changed) and not run.is_open for run in self._runs)
-        return bool(self._made_above(git_folder)) and (not stamp or is_during_a_run)
+        return bool(self._session.made_above(git_folder)) and (not stamp or is_during_a_run)
 
     def are_own_commits(self, times: list[int], paths: list[str]) -> bool:
         """Whether its calls made them, of files that it wrote. Git dates a commit to the second."""
         runs = [run for run in self._runs if "rewrites" in run.roles and not run.is_open]
         are_dated = all(any(run.overlaps(time, time + 1) for run in runs) for time in times)
-        return are_dated and all(path in self._wrote or self._made_above(path) for path in paths)
+        return are_dated and all(path in self._wrote or self._session.made_above(path) for path in paths)
 
     def first_foreign(self, files: dict[str, bool]) -> str:
         """Takes each path with whether git tracks it. Returns one that somebody else may have written, or ""."""

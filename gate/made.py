@@ -66,7 +66,7 @@ def is_as_created(path: str, session: Session) -> bool:
 
 def has_seen(path: str, situation: Situation) -> bool:
     """Of a file that the session made, only the state in which it last wrote or read it counts."""
-    record = situation.session.traces.get("wrote", {}).get(path) if situation.has_made(path) else None
+    record = situation.session.traces.get("wrote", {}).get(path) if situation.session.made_above(path) else None
     if record and (stamp := stamp_of(path)[0]) != record[0]:
         return mark_of(stamp) in situation.session.seen
     return mark_of(path) in situation.session.seen
@@ -79,7 +79,7 @@ def _doubts(paths: list[str], session: Session) -> list[object]:
         stamp, changed = stamp_of(path)
         if stamp:
             last, is_new, *earlier = session.traces.get("wrote", {}).get(path) or ("", False)
-            if not last and _is_made(path, session):
+            if not last and session.made_above(path):
                 changed = os.stat(path).st_ctime  # An unpacked file keeps an older time of change.
             are_new, changes = are_new and is_new, changes + earlier + [changed] * (stamp != last)
     return [are_new, *changes] if len(changes) <= MAX_DOUBTS else [False, 0]
@@ -104,10 +104,6 @@ def _parked(call: Call, session: Session, world: World) -> list[str]:
     return [path for action in call.actions[:MAX_KEPT] for path in parked_by(action, situation)][:MAX_NEW_PATHS]
 
 
-def _is_made(path: str, session: Session) -> bool:
-    return any(is_within(path, made) for made in session.made)
-
-
 def _is_new(path: str, action: Action, world: World) -> bool:
     """Imported history does not say, and most of what a call writes whole is not there yet."""
     state = world.ask("path_is", path)
@@ -120,7 +116,7 @@ def expected_files(call: Call, session: Session, world: World) -> Json:
     created = [(path, action) for action in call.actions if action.tool != "Edit" for path in action.creates]
     expected: Json = {"new": [path for path, action in created[:MAX_NEW_PATHS] if _is_new(path, action, world)]}
     expected["seen"] = [mark_of(effect.path) for effect in effects if effect.is_exact][:MAX_NEW_PATHS]
-    if not all(_is_made(effect.path, session) for effect in effects if effect.kind == "moves"):
+    if not all(session.made_above(effect.path) for effect in effects if effect.kind == "moves"):
         expected["filled"] = [effect.path for effect in effects if effect.kind == "replaces"][:MAX_NEW_PATHS]
         expected["parked"] = _parked(call, session, world) if world.is_live else []
     if session.parked and any(action.changed for action in call.actions):  # To look at it is not to take it back.
@@ -175,7 +171,7 @@ def note_traces(expected: Json, session: Session, outcome: Event) -> None:
 
 def note_files(expected: Json, session: Session, worked: bool) -> None:
     for path in expected.get("new", ()) if worked else ():
-        if not _is_made(path, session):  # A folder stands for all that is in it.
+        if not session.made_above(path):  # A folder stands for all that is in it.
             session.made = [*session.made, path][-MAX_KEPT:]
     if worked:
         session.seen = list(dict.fromkeys([*session.seen, *expected.get("seen", ())]))[-MAX_SEEN:]

@@ -16,8 +16,8 @@ from gate.verdict import Verdict
 from observe.claude import text_in
 from observe.lean import dumps
 from observe.passphrase import find_passphrase
-from observe.secrets_folder import SECRETS_FOLDER, passphrase_file
-from observe.withheld import find_withheld, without
+from observe.secrets_folder import SECRETS_FOLDER, find_withheld, passphrase_file
+from observe.withheld import without
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -8,6 +8,7 @@ from gate.made import note_files, note_traces
 from gate.trail import extended
 from observe.lean import dumps
 from observe.outcome import FAILED
+from observe.paths import is_within
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -63,6 +64,10 @@ class Session:
         stored = vars(self).copy()
         del stored["lasting"]
         return stored
+
+    def made_above(self, path: str) -> str:
+        """The path or a folder above it, if the session created that. Somebody else may have written there since."""
+        return next((made for made in self.made if is_within(path, made)), "")
 
     def note_logged(self, event: Event) -> None:
         if event["type"] in ("call", "outcome") and "kind" not in event:

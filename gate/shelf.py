@@ -10,7 +10,7 @@ from binascii import crc32
 
 from observe.files import Locked, open_to_read
 from observe.lean import dumps, loads
-from observe.secrets_folder import withholds_any
+from observe.secrets_folder import find_withheld
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -58,21 +58,14 @@ class Record:
 
     def _encoded(self) -> bytes:
         packed = _packed(self.content) if self.path.endswith(_PACKED) else b""
-        if packed and not self._withheld(packed):
+        if packed and not find_withheld(self._home, packed):
             return _PACKED_HEAD + crc32(packed).to_bytes(4) + packed
         text = dumps(self.content)
-        if not (found := self._withheld(text)):
+        if not (found := find_withheld(self._home, text)):
             return text
         from observe.withheld import without
 
         return dumps(without(self.content, found))
-
-    def _withheld(self, encoded: bytes) -> list[str]:
-        if not withholds_any(self._home):
-            return []
-        from observe.withheld import find_withheld
-
-        return find_withheld(self._home, encoded)
 
 
 class _Copy(Record):

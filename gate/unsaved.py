@@ -95,7 +95,7 @@ def _work_files(states: set[str], path: str, is_in_git: bool, situation: Situati
         is_repository = os.path.exists(f"{work}/.git")
         if not os.path.isdir(work) or work.endswith("/.git") or "edited" in states:
             yield work, "edited" in states
-        elif is_repository and situation.has_made(work):
+        elif is_repository and situation.session.made_above(work):
             yield from [(f"{work}/.git", False)] * git.has_unpushed(work)
             for code, inner in git.status(work) or ():
                 yield from _work_files(_states(code), inner, True, situation) if _states(code) else ()
@@ -159,7 +159,7 @@ def _dated(files: dict[str, bool], situation: Situation) -> str:
 def _first_foreign(files: Iterator[tuple[str, bool]], situation: Situation) -> str:
     undated: dict[str, bool] = {}
     for path, is_tracked in files:
-        if not situation.has_made(path) and (is_tracked or not situation.session.traces):
+        if not situation.session.made_above(path) and (is_tracked or not situation.session.traces):
             return path
         undated[path] = is_tracked
         if len(undated) == _MAX_DATED:
@@ -177,7 +177,7 @@ def _loss(kind: str, glob: str, saved: list[Saving], action: Action, situation: 
     if kind == "resets" and os.path.isdir(top):
         top = glob = (find_checkout(top) or [top])[0]
     if not os.path.lexists(top):
-        if not is_git or kind in ("may-revert", "settles") or situation.has_made(top):
+        if not is_git or kind in ("may-revert", "settles") or situation.session.made_above(top):
             return ""
         # Git is let through only where it can vouch for what is there.
         is_harmless = kind not in ("resets", "reverts") and os.path.isdir(action.cwd)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 
 from gate.session import Session
-from observe.paths import is_within, resolve
+from observe.paths import resolve
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -168,10 +168,6 @@ class Situation:
 
             self._added = added_folders(self)
         return self._added
-
-    def has_made(self, path: str) -> bool:
-        """Whether the session created it, or a folder above it. Somebody else may have written there since."""
-        return any(is_within(path, made) for made in self.session.made)
 
     def located(self, action: Action) -> list[Located]:
         if not action.effects:

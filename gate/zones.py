@@ -87,7 +87,7 @@ def zone_of(path: str, situation: Situation, counts_made: bool = True) -> str:
     is_project = place.root not in ("", "/", place.home, *_TEMPORARY)
     if covers(whole, place.home) or whole.removesuffix("/*").removesuffix("/.*") in (place.home, "", whole[:2]):
         return "home"
-    if counts_made and situation.has_made(whole):
+    if counts_made and situation.session.made_above(whole):
         return "scratch"
     if is_project and covers(whole, place.root) and "**" not in whole:
         return "root"
@@ -175,7 +175,7 @@ class Located:
         is_temporary = self.zone == "scratch" and self.kind in _UNDOINGS and not is_within(whole, place.root)
         if is_temporary:
             is_plain = not path_kinds.is_regenerated(whole) and not _listed(whole, "scratch_paths", situation)
-            if situation.has_made(whole) or not is_plain or not find_checkout(fixed_part(whole)):
+            if situation.session.made_above(whole) or not is_plain or not find_checkout(fixed_part(whole)):
                 return ""
         elif self.zone != "elsewhere" or self.kind == "reads":
             return ""
@@ -192,7 +192,7 @@ class Located:
             owner = situation.world.owner(fixed_part(self.path), situation.call.place)
             self.zone = "project" if owner == "own" else self.zone
         self.labels = [self.zone, *(["other-project"] if owner == "other" else [])]
-        is_made = situation.has_made(self.path)
+        is_made = situation.session.made_above(self.path)
         if is_made and self.zone == "scratch" and zone_of(self.path, situation, counts_made=False) != "scratch":
             self.labels.append("made")
             self.labels += self._secrets_of_others(situation)

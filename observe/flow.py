@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 MAX_GIVEN = 32
 _PUSHERS = ("pushd", "push-location")
 _POPPERS = ("popd", "pop-location")
-_IN_THE_SAME_SHELL = frozenset(("builtin", "command", "nocorrect", "noglob", "time"))
+_IN_THE_SAME_SHELL = frozenset(("builtin", "command", "noglob", "time"))
 MOVERS = ("cd", "chdir", "set-location", "sl", *_PUSHERS, *_POPPERS)
 
 

@@ -7,7 +7,7 @@ import time
 
 from observe.files import Locked, append_lines, open_to_read, write_atomically
 from observe.lean import dumps, loads
-from observe.secrets_folder import withholds_any
+from observe.secrets_folder import find_withheld
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -38,11 +38,9 @@ def _waiting_folder(home: str) -> str:
 
 
 def _storable(home: str, lines: bytes) -> bytes:
-    if not withholds_any(home):
-        return lines
-    from observe.withheld import find_withheld, without
-
     if withheld := find_withheld(home, lines):
+        from observe.withheld import without
+
         return b"".join(dumps(without(loads(line), withheld)) + b"\n" for line in lines.splitlines())
     return lines
 

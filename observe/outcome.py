@@ -28,7 +28,7 @@ def outcome_event(call_id: str, call: Call, status: Status, output: str) -> Even
     from observe.diagnosis import diagnose, without_colours
 
     diagnosis = None
-    if status == "failed" or (status == "worked" and call.command):
+    if status in ("failed", "worked"):
         try:
             diagnosis = diagnose(call, output, exited_cleanly=status == "worked")
         except UnreadableCall:

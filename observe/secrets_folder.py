@@ -13,6 +13,10 @@ def scrubbed_file(home: str) -> str:
     return f"{home}/{SECRETS_FOLDER}/scrubbed.json"
 
 
-def withholds_any(home: str) -> bool:
-    """A home that withholds nothing is spared the search."""
-    return os.access(passphrase_file(home), os.F_OK) or os.access(scrubbed_file(home), os.F_OK)
+def find_withheld(home: str, text: bytes) -> list[str]:
+    """A home that withholds nothing is spared loading the search."""
+    if not (files := [file for file in (passphrase_file(home), scrubbed_file(home)) if os.access(file, os.F_OK)]):
+        return []
+    from observe.withheld import find
+
+    return [value for file in files for value in find(file, text)]

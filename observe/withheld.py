@@ -12,7 +12,6 @@ from binascii import crc32
 
 from observe.files import open_to_read
 from observe.lean import dumps, loads
-from observe.secrets_folder import passphrase_file, scrubbed_file
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -66,10 +65,6 @@ def find(file: str, text: bytes) -> list[str]:
         return [value for mark in marks if (value := _find(mark, text, bits))]
     except (OSError, ValueError, KeyError, TypeError):
         return []
-
-
-def find_withheld(home: str, text: bytes) -> list[str]:
-    return find(passphrase_file(home), text) + find(scrubbed_file(home), text)
 
 
 def in_json(value: str) -> str:

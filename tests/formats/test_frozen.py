@@ -9,7 +9,7 @@ from gate.trust import trusted
 from learn.followed import followed
 from observe.passphrase import find_passphrase
 from observe.place import locate
-from observe.withheld import find_withheld
+from observe.secrets_folder import find_withheld
 from scartissue.judgments import read_checks
 from scartissue.server.link import read_link
 from scartissue.server.tokens import Tokens
